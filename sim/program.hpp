@@ -1,0 +1,125 @@
+#pragma once
+
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "sim/allocation.hpp"
+#include "sim/stream.hpp"
+
+namespace fabricast {
+
+/// Requests that are waited for together. Each lane has its own groups, numbered from 0.
+using Group = std::int16_t;
+
+struct Communicator {
+  std::int32_t id = 0;       // differs between any two communicators that share two ranks
+  std::vector<Rank> members; // by position
+};
+
+enum class CollectiveKind : std::uint8_t { barrier, bcast, reduce, allreduce, allgather, alltoall, alltoallv };
+
+/// Bytes for each member of a communicator, as MPI gives them: counts of a unit.
+struct Blocks {
+  std::span<const std::int64_t> counts;
+  Bytes unit = 1;
+
+  Bytes operator[](std::size_t position) const { return counts[position] * unit; }
+};
+
+namespace op {
+
+struct Compute {
+  Kernel kernel;
+  Cause cause = Cause::compute; // or packing
+};
+
+/// Compute of a known duration.
+struct Delay {
+  Seconds duration = 0;
+};
+
+/// Between the rank's GPU and its host memory, over the links between them. The lane waits for it.
+struct Copy {
+  Bytes bytes = 0;
+  Device to = Device::cpu;
+};
+
+/// Starts a send. Messages between two ranks with one tag match in order.
+struct Send {
+  Rank to = 0;
+  Bytes bytes = 0;
+  std::int32_t tag = 0; // not negative
+  Group group = 0;
+  bool forwards = false; // passes on data that is still arriving, and so cannot end before `Release`
+  Bytes chunk_bytes = 0; // of a pipelined message; see `WaitHead`
+};
+
+/// Starts a receive.
+struct Receive {
+  Rank from = 0;
+  std::int32_t tag = 0;
+  Group group = 0;
+  bool one_by_one = false; // it is taken by `WaitAny`; holds for the whole group
+};
+
+/// Waits for every request of the group.
+struct Wait {
+  Group group = 0;
+};
+
+/// Waits for one more of the group's `one_by_one` receives.
+struct WaitAny {
+  Group group = 0;
+};
+
+/// Waits for the first chunk of the lane's latest receive. With `Send::forwards` and `Release`, it makes a chunked
+/// pipeline cost one flow for each hop, whatever the number of chunks.
+struct WaitHead {};
+
+/// Says that the lane now holds all the data that its forwarding sends pass on.
+struct Release {};
+
+/// Lanes of one rank order themselves by counted signals: each `Await` takes the oldest `Signal` on its channel.
+/// Channels are numbered from 0 within the rank, and only one lane awaits each.
+struct Signal {
+  std::int32_t channel = 0;
+};
+struct Await {
+  std::int32_t channel = 0;
+};
+
+/// The lane waits for it. One that overlaps other work runs on a lane of its own; a rank uses each communicator from
+/// one lane at a time.
+struct Collective {
+  CollectiveKind kind = CollectiveKind::barrier;
+  const Communicator* communicator = nullptr;
+  std::int32_t position = 0; // of this rank in the communicator
+  std::int32_t root = 0;     // a position
+  Bytes bytes = 0;           // for each peer in alltoall, from each rank in allgather, else the whole buffer
+  Blocks sent, received;     // alltoallv only
+  // Set by codes that bring their own algorithm (HPL's broadcasts); otherwise the library chooses.
+  std::string_view algorithm;
+  Bytes chunk_bytes = 0; // of a pipelined ring; 0 forwards the message whole
+};
+
+} // namespace op
+
+using Operation = std::variant<op::Send, op::Receive, op::Wait, op::WaitAny, op::WaitHead, op::Release, op::Compute,
+                               op::Delay, op::Copy, op::Signal, op::Await, op::Collective>;
+
+/// What the ranks do. Each rank has lanes (the host, a GPU stream, a broadcast in progress) that run side by side,
+/// each a sequence of operations. A program never reads the clock.
+class Program {
+public:
+  virtual ~Program() = default;
+
+  virtual Rank ranks() const = 0;
+  virtual int lanes() const { return 1; }
+  /// Lane 0 is the one that computes; a result's phases describe it. The program outlives its streams.
+  virtual Stream<Operation> operations(Rank rank, int lane) const = 0;
+  /// About how many operations lane 0 of rank 0 yields, for the progress display; 0 if unknown.
+  virtual std::int64_t length_hint() const { return 0; }
+};
+
+} // namespace fabricast

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "sim/outcome.hpp"
+#include "sim/parameter.hpp"
+#include "sim/program.hpp"
+
+namespace fabricast {
+
+/// The job options that `replay` reads: library, algorithm, solver, tolerance, seed.
+const Parameters& replay_parameters();
+
+/// Also places ranks, so the platforms read it too.
+const Parameter& seed_parameter();
+
+/// The library that a job uses: the one in `options`, or the default for the device.
+std::string library_name(const Options& options, Device device);
+
+struct ReplayObservers {
+  std::size_t busiest_links = 5; // how many the outcome lists
+  /// Called every few thousand events with the simulated time, and the fraction done if the program gives a hint.
+  std::function<void(Seconds simulated, double fraction)> progress;
+};
+
+/// Predicts `program` on `allocation`. Throws InputError on bad options or a deadlock. It starts SimGrid's engine,
+/// so it belongs in a worker process; there it may be called any number of times.
+Outcome replay(const Program& program, const Allocation& allocation, const Options& options,
+               const ReplayObservers& observers = {});
+
+} // namespace fabricast

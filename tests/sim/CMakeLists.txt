@@ -1,0 +1,2 @@
+fabricast_test(sim fabricast_sim
+  parameter_test.cpp)
