@@ -32,8 +32,10 @@ struct AlgorithmUse {
 /// What one replay of a program found.
 struct Outcome {
   Seconds time = 0;
+  Seconds mark_time = 0;     // see op::Mark
   std::int64_t messages = 0; // between different ranks
   Bytes bytes = 0;           // in those messages
+  std::int64_t solves = 0;   // times the network model shared out a link; 0 under the SimGrid solver
   PhaseTimes phases;
   CauseTimes critical_path;    // sums to `time`
   std::vector<LinkLoad> links; // the busiest first

@@ -51,8 +51,6 @@ struct Send {
   Bytes bytes = 0;
   std::int32_t tag = 0; // not negative
   Group group = 0;
-  bool forwards = false; // passes on data that is still arriving, and so cannot end before `Release`
-  Bytes chunk_bytes = 0; // of a pipelined message; see `WaitHead`
 };
 
 /// Starts a receive.
@@ -60,7 +58,7 @@ struct Receive {
   Rank from = 0;
   std::int32_t tag = 0;
   Group group = 0;
-  bool one_by_one = false; // it is taken by `WaitAny`; holds for the whole group
+  bool one_by_one = false; // it is taken by `WaitAny`, not by `Wait`
 };
 
 /// Waits for every request of the group.
@@ -73,12 +71,8 @@ struct WaitAny {
   Group group = 0;
 };
 
-/// Waits for the first chunk of the lane's latest receive. With `Send::forwards` and `Release`, it makes a chunked
-/// pipeline cost one flow for each hop, whatever the number of chunks.
-struct WaitHead {};
-
-/// Says that the lane now holds all the data that its forwarding sends pass on.
-struct Release {};
+/// Ends a timed part of the program: the outcome gives the latest time at which any lane passed one.
+struct Mark {};
 
 /// Lanes of one rank order themselves by counted signals: each `Await` takes the oldest `Signal` on its channel.
 /// Channels are numbered from 0 within the rank, and only one lane awaits each.
@@ -105,8 +99,8 @@ struct Collective {
 
 } // namespace op
 
-using Operation = std::variant<op::Send, op::Receive, op::Wait, op::WaitAny, op::WaitHead, op::Release, op::Compute,
-                               op::Delay, op::Copy, op::Signal, op::Await, op::Collective>;
+using Operation = std::variant<op::Send, op::Receive, op::Wait, op::WaitAny, op::Mark, op::Compute, op::Delay, op::Copy,
+                               op::Signal, op::Await, op::Collective>;
 
 /// What the ranks do. Each rank has lanes (the host, a GPU stream, a broadcast in progress) that run side by side,
 /// each a sequence of operations. A program never reads the clock.
