@@ -1,10 +1,34 @@
+find_package(absl REQUIRED)
+
 add_library(fabricast_sim STATIC
   allocation.cpp
   errors.cpp
   parameter.cpp
   units.cpp
+  collectives/algorithms.cpp
+  collectives/allgather.cpp
+  collectives/allreduce.cpp
+  collectives/alltoall.cpp
+  collectives/barrier.cpp
+  collectives/bcast.cpp
+  collectives/patterns.cpp
+  collectives/reduce.cpp
+  collectives/trees.cpp
+  library/library.cpp
   library/parameters.cpp
+  network/fair_share.cpp
+  network/link_filter.cpp
   replay/options.cpp
-  simgrid/engine.cpp)
+  replay/paths.cpp
+  replay/replay.cpp
+  replay/selector.cpp
+  replay/transport.cpp
+  simgrid/engine.cpp
+  simgrid/fast_network.cpp
+  simgrid/reference_network.cpp)
+file(GLOB library_data CONFIGURE_DEPENDS library/data/*.toml)
+fabricast_embed(fabricast_sim library_files ${library_data})
 target_include_directories(fabricast_sim PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(fabricast_sim PUBLIC fmt::fmt Boost::headers PRIVATE PkgConfig::SimGrid tomlplusplus::tomlplusplus)
+target_link_libraries(fabricast_sim
+  PUBLIC fmt::fmt Boost::headers
+  PRIVATE PkgConfig::SimGrid tomlplusplus::tomlplusplus absl::flat_hash_map)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/NetZone.hpp>
 
 namespace fabricast {
 namespace {
@@ -36,6 +37,14 @@ simgrid::s4u::Engine* start_engine() {
 simgrid::s4u::Engine& simgrid_engine() {
   static simgrid::s4u::Engine* const engine = start_engine();
   return *engine;
+}
+
+simgrid::s4u::Engine& rooted_engine() {
+  simgrid::s4u::Engine& engine = simgrid_engine();
+  if (engine.get_netzone_root() == nullptr) {
+    simgrid::s4u::create_empty_zone("fabricast")->seal();
+  }
+  return engine;
 }
 
 } // namespace fabricast

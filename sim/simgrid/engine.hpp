@@ -10,4 +10,7 @@ namespace fabricast {
 /// takes over signals and aborts on some input, so only worker processes call this.
 simgrid::s4u::Engine& simgrid_engine();
 
+/// The same, ready to run: it gets an empty root zone if no XML platform was loaded.
+simgrid::s4u::Engine& rooted_engine();
+
 } // namespace fabricast

@@ -1,2 +1,5 @@
 fabricast_test(sim fabricast_sim
-  parameter_test.cpp)
+  agreement_test.cpp
+  network_test.cpp
+  parameter_test.cpp
+  rig.cpp)

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace fabricast {
+
+struct HeapEntry {
+  double key;
+  std::int32_t id;
+};
+
+struct IgnoreMoves {
+  void operator()(std::int32_t /*id*/, std::size_t /*position*/) const {}
+};
+
+/// A flat min-heap whose entries can be changed or removed: `moved(id, position)` tells their owner where they are.
+/// Boost's mutable heaps allocate a list node for each entry, which is too slow for the event loop.
+template <class Storage = std::vector<HeapEntry>>
+class Heap {
+public:
+  bool empty() const { return entries_.empty(); }
+  std::size_t size() const { return entries_.size(); }
+  const HeapEntry& top() const { return entries_.front(); }
+
+  template <class Moved = IgnoreMoves>
+  void push(HeapEntry entry, Moved moved = {}) {
+    entries_.push_back(entry);
+    rise(entries_.size() - 1, entry, moved);
+  }
+
+  template <class Moved = IgnoreMoves>
+  void erase(std::size_t position, Moved moved = {}) {
+    const HeapEntry last = entries_.back();
+    entries_.pop_back();
+    if (position < entries_.size()) {
+      replace(position, last, moved);
+    }
+  }
+
+  template <class Moved = IgnoreMoves>
+  void replace(std::size_t position, HeapEntry entry, Moved moved = {}) {
+    if (entry.key < entries_[position].key) {
+      rise(position, entry, moved);
+    } else {
+      sink(position, entry, moved);
+    }
+  }
+
+private:
+  static constexpr std::size_t arity = 4;
+
+  template <class Moved>
+  void place(std::size_t position, HeapEntry entry, Moved moved) {
+    entries_[position] = entry;
+    moved(entry.id, position);
+  }
+
+  template <class Moved>
+  void rise(std::size_t position, HeapEntry entry, Moved moved) {
+    while (position > 0 && entry.key < entries_[(position - 1) / arity].key) {
+      place(position, entries_[(position - 1) / arity], moved);
+      position = (position - 1) / arity;
+    }
+    place(position, entry, moved);
+  }
+
+  template <class Moved>
+  void sink(std::size_t position, HeapEntry entry, Moved moved) {
+    const std::size_t last = entries_.size() - 1;
+    const HeapEntry* entries = entries_.data();
+    // Which child is least cannot be predicted, so it is found by arithmetic rather than by branches.
+    const auto lesser = [entries](std::size_t left, std::size_t right) {
+      return left + ((right - left) & -static_cast<std::size_t>(entries[right].key < entries[left].key));
+    };
+    const auto within = [last](std::size_t child) { return child < last ? child : last; };
+    for (std::size_t first = position * arity + 1; first <= last; first = position * arity + 1) {
+      const std::size_t least = lesser(lesser(first, within(first + 1)), lesser(within(first + 2), within(first + 3)));
+      if (entries[least].key >= entry.key) {
+        break;
+      }
+      place(position, entries[least], moved);
+      position = least;
+    }
+    place(position, entry, moved);
+  }
+
+  Storage entries_;
+};
+
+} // namespace fabricast

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "sim/allocation.hpp"
+
+namespace fabricast {
+
+using PathId = std::int32_t;
+using FlowId = std::int32_t;
+
+/// Whoever starts flows. It also has timers of its own, which the network's clock fires in order.
+class NetworkClient {
+public:
+  /// `unlimited` if there is none.
+  virtual Seconds next_timer() const = 0;
+  virtual void fire_timer() = 0;
+  /// `limit` is the class of link that held the flow back the longest.
+  virtual void flow_ended(FlowId flow, Seconds now, Cause limit) = 0;
+
+protected:
+  ~NetworkClient() = default;
+};
+
+/// Shares links among flows, max-min and equally. Latency and empty messages are the client's business.
+class Network {
+public:
+  virtual ~Network() = default;
+
+  /// Paths are numbered from 0 in the order they are added. At least one of the links must limit a flow's rate.
+  virtual void add_path(std::span<const LinkId> links) = 0;
+  /// Only from the client's callbacks, at their time.
+  virtual void start(FlowId flow, PathId path, double bytes, Seconds now) = 0;
+  /// Runs from time 0 until there are no flows and no timers.
+  virtual void run(NetworkClient& client) = 0;
+  virtual std::int64_t solves() const { return 0; }
+};
+
+/// Our model, as a plug-in of SimGrid's engine. See FairShare for `tolerance`.
+std::unique_ptr<Network> make_fast_network(std::span<const Link> links, double tolerance);
+
+/// SimGrid's own solver: the exact reference.
+std::unique_ptr<Network> make_reference_network(std::span<const Link> links);
+
+} // namespace fabricast
