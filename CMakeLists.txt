@@ -25,6 +25,7 @@ find_package(tomlplusplus REQUIRED)
 
 include(sim/embed.cmake)
 add_subdirectory(sim)
+add_subdirectory(workloads)
 
 include(CTest)
 if(BUILD_TESTING)

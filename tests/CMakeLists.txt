@@ -14,3 +14,4 @@ function(fabricast_test name library)
 endfunction()
 
 add_subdirectory(sim)
+add_subdirectory(workloads)

@@ -1,0 +1,52 @@
+#include "tests/support.hpp"
+#include "tests/workloads/tally.hpp"
+
+namespace fabricast::test {
+namespace {
+
+Loop loop_of(const std::string& workload, const Words& options, const Resources& resources) {
+  return plan_of(workload, options, resources)->loop().value_or(Loop{0, 0});
+}
+
+} // namespace
+
+TEST_CASE("a ping-pong is two messages for each iteration, whatever the number of ranks") {
+  const Words options{{"bytes", "1KiB"}, {"iterations", "3"}};
+  const Tally tally = tally_of(*plan_of("pingpong", options, {5}));
+  CHECK(tally.messages == 6);
+  CHECK(tally.bytes == 6 * 1024);
+  CHECK(loop_of("pingpong", options, {5}).operations == 6);
+  CHECK_MENTIONS(refusal([] { plan_of("pingpong", {}, {1}); }), "two ranks");
+}
+
+TEST_CASE("alltoall counts --bytes for each peer") {
+  CHECK(tally_of(*plan_of("alltoall", {{"bytes", "100"}, {"iterations", "2"}}, {7})).bytes == 2 * 7 * 6 * 100);
+}
+
+TEST_CASE("large jobs simulate fewer iterations") {
+  CHECK(loop_of("alltoall", {}, {16}).operations == 10);
+  CHECK(loop_of("alltoall", {}, {1000}).operations == 1);
+}
+
+TEST_CASE("broadcasts overlap in a loop under NCCL, but not under MPI") {
+  CHECK(loop_of("bcast", {}, {8, Device::gpu}).operations == 10);
+  CHECK(loop_of("bcast", {}, {8, Device::cpu}).operations == 1);
+  CHECK(loop_of("bcast", {}, {8, Device::cpu}).runs == 10);
+}
+
+TEST_CASE("buffers that do not fit are refused with a size that does") {
+  const auto too_large = [] { plan_of("alltoall", {{"bytes", "1GB"}}, {100, Device::cpu, 1e9}); };
+  CHECK(suggested(refusal(too_large), "--bytes") == "5000000");
+  CHECK_MENTIONS(refusal([] { plan_of("alltoall", {}, {1'000'000}); }), "limit");
+}
+
+TEST_CASE("the chosen options of every workload give the same plan again") {
+  for (const Workload& workload : workloads()) {
+    const Resources resources{6, Device::cpu, 1e9};
+    const Options chosen = workload.plan({}, resources)->chosen();
+    CHECK(chosen.values.size() == workload.parameters.size());
+    CHECK(workload.plan(chosen, resources)->chosen().values == chosen.values);
+  }
+}
+
+} // namespace fabricast::test

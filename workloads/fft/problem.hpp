@@ -1,0 +1,43 @@
+#pragma once
+
+#include "workloads/fft/layout.hpp"
+#include "workloads/grid.hpp"
+
+namespace fabricast::fft {
+
+// Each follows the order of its option's choices.
+enum class Transform { c2c, r2c };
+enum class Decomposition { pencils, slabs, bricks };
+enum class Exchange { alltoallv, alltoall, p2p, pipelined };
+enum class Direction { both, forward };
+
+/// The options of `fft`, read and checked.
+struct Problem {
+  Extent size{1, 1, 1};
+  Transform transform = Transform::c2c;
+  Precision precision = Precision::fp64;
+  Decomposition decomposition = Decomposition::pencils;
+  Exchange exchange = Exchange::alltoallv;
+  Direction direction = Direction::both;
+  Rank ranks = 1;
+  std::optional<Grid> asked_grid;
+
+  bool real() const { return transform == Transform::r2c; }
+  bool collective() const { return exchange == Exchange::alltoallv || exchange == Exchange::alltoall; }
+  int directions() const { return direction == Direction::both ? 2 : 1; }
+  Bytes complex_bytes() const { return precision == Precision::fp64 ? 16 : 8; }
+  /// The array after the transform along x, of which a real transform keeps half.
+  Extent spectrum() const { return {real() ? size[0] / 2 + 1 : size[0], size[1], size[2]}; }
+  /// The grid of the pencils. Slabs are pencils with a side of 1.
+  Grid grid() const;
+
+  std::string size_text() const;
+  Options as_options() const;
+};
+
+const Parameters& parameters();
+const Parameter& grid_parameter();
+
+Problem read_problem(const Options& options, Rank ranks);
+
+} // namespace fabricast::fft

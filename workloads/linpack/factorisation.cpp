@@ -1,0 +1,151 @@
+#include "workloads/linpack/factorisation.hpp"
+
+namespace fabricast::linpack {
+namespace {
+
+// LAPACK factors a block 64 columns at a time, so its products are no thicker than that.
+constexpr double inner_block = 64;
+
+enum Channel : std::int32_t {
+  may_broadcast,    // the next diagonal block or panels are ready to go, or there is room for them
+  diagonal_arrived, // for the ranks that form panels
+  panels_arrived,   // once for each step but the last
+};
+
+/// Step k as one rank sees it.
+struct Step {
+  Step(const Matrix& matrix, const Cell& cell, std::int64_t k)
+      : width(matrix.rows().width(k)),
+        rows(matrix.rows().held(cell.row) - matrix.rows().held_before(cell.row, k + 1)),
+        columns(matrix.columns().held(cell.column) - matrix.columns().held_before(cell.column, k + 1)),
+        owner_row(matrix.rows().owner(k)),
+        owner_column(matrix.columns().owner(k)),
+        forms_l(cell.column == owner_column),
+        forms_u(cell.row == owner_row) {}
+
+  bool has_diagonal() const { return forms_l && forms_u; }
+  bool forms_panels() const { return forms_l || forms_u; }
+  /// The long sides of the panels that it forms, together.
+  std::int64_t panel_length() const { return (forms_l ? rows : 0) + (forms_u ? columns : 0); }
+
+  std::int64_t width;
+  std::int64_t rows, columns; // that it holds below and right of the diagonal block
+  Rank owner_row, owner_column;
+  bool forms_l, forms_u;
+};
+
+/// An m x n piece of the matrix, less the product of FP16 panels that are k thick.
+op::Compute update(double m, double n, double k) {
+  const double bytes = 2 * m * n * matrix_element_bytes + (m + n) * k * panel_element_bytes;
+  return {{KernelKind::gemm, Precision::fp16, 2 * m * n * k, bytes, std::min({m, n, k})}};
+}
+
+op::Compute factor_diagonal(double width) {
+  return {{KernelKind::gemm, Precision::fp32, 2.0 / 3 * width * width * width, 2 * width * width * matrix_element_bytes,
+           std::min(width, inner_block)}};
+}
+
+/// A triangular solve in place, and a copy of its result in FP16.
+op::Compute form_panels(double length, double width) {
+  const double bytes = length * width * (3 * matrix_element_bytes + panel_element_bytes);
+  return {{KernelKind::gemm, Precision::fp32, length * width * width, bytes, std::min(length, width)}};
+}
+
+/// Brings block row and column k up to date with `pending` columns of earlier panels, and forms the new panels.
+Stream<Operation> panel_work(Step step, std::int64_t pending, bool last) {
+  if (step.has_diagonal()) {
+    if (pending > 0) {
+      co_yield update(step.width, step.width, pending);
+    }
+    co_yield factor_diagonal(step.width);
+  }
+  if (last) {
+    co_return;
+  }
+  co_yield op::Signal{may_broadcast};
+  if (pending > 0 && step.panel_length() > 0) {
+    co_yield update(step.panel_length(), step.width, pending);
+  }
+  if (!step.has_diagonal()) {
+    co_yield op::Await{diagonal_arrived};
+  }
+  if (step.panel_length() > 0) {
+    co_yield form_panels(step.panel_length(), step.width);
+  }
+}
+
+bool moves_data(const op::Collective& broadcast) {
+  return broadcast.bytes > 0 && broadcast.communicator->members.size() > 1;
+}
+
+} // namespace
+
+Stream<Operation> Factorisation::computation(Rank rank) const {
+  const Cell cell = matrix.cell_of(rank);
+  const std::int64_t last = matrix.rows().blocks() - 1;
+  std::int64_t arrived = 0; // steps whose panels are here
+  for (std::int64_t k = 0; k <= last; ++k) {
+    const Step step(matrix, cell, k);
+    if (step.forms_panels() || k == last) {
+      for (; arrived < k; ++arrived) {
+        co_yield op::Await{panels_arrived};
+      }
+      const std::int64_t pending = std::min<std::int64_t>(k, depth) * matrix.rows().nb;
+      for (Stream<Operation> part = panel_work(step, pending, k == last); const Operation* next = part.next();) {
+        co_yield *next;
+      }
+    }
+    if (k == last) {
+      break;
+    }
+    co_yield op::Signal{may_broadcast};
+    for (; arrived <= k - depth; ++arrived) {
+      co_yield op::Await{panels_arrived};
+    }
+    if (k >= depth && step.rows > 0 && step.columns > 0) {
+      co_yield update(step.rows, step.columns, matrix.rows().nb);
+    }
+  }
+}
+
+Stream<Operation> Factorisation::broadcasts(Rank rank) const {
+  const Cell cell = matrix.cell_of(rank);
+  op::Collective along_row{.kind = CollectiveKind::bcast,
+                           .communicator = cell.along_row,
+                           .position = cell.column,
+                           .algorithm = broadcast,
+                           .chunk_bytes = chunk_bytes};
+  op::Collective down_column = along_row;
+  down_column.communicator = cell.down_column;
+  down_column.position = cell.row;
+  for (std::int64_t k = 0; k + 1 < matrix.rows().blocks(); ++k) {
+    const Step step(matrix, cell, k);
+    along_row.root = step.owner_column;
+    down_column.root = step.owner_row;
+    if (step.forms_panels()) {
+      along_row.bytes = down_column.bytes = step.width * step.width * matrix_element_bytes;
+      co_yield op::Await{may_broadcast};
+      if (step.forms_l && moves_data(down_column)) {
+        co_yield down_column;
+      }
+      if (step.forms_u && moves_data(along_row)) {
+        co_yield along_row;
+      }
+      if (!step.has_diagonal()) {
+        co_yield op::Signal{diagonal_arrived};
+      }
+    }
+    along_row.bytes = step.rows * step.width * panel_element_bytes;
+    down_column.bytes = step.columns * step.width * panel_element_bytes;
+    co_yield op::Await{may_broadcast};
+    if (moves_data(along_row)) {
+      co_yield along_row;
+    }
+    if (moves_data(down_column)) {
+      co_yield down_column;
+    }
+    co_yield op::Signal{panels_arrived};
+  }
+}
+
+} // namespace fabricast::linpack
