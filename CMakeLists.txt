@@ -21,10 +21,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 include(sim/embed.cmake)
 add_subdirectory(sim)
+add_subdirectory(platforms)
 add_subdirectory(workloads)
 
 include(CTest)

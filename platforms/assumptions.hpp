@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include "platforms/machine.hpp"
+
+namespace fabricast {
+
+/// The assumed values that can bear on a job on `classes`: those of the hardware that its allocation uses.
+std::vector<Assumption> job_assumptions(const Machine& machine, const std::vector<int>& classes,
+                                        const Allocation& allocation, const Options& options);
+
+/// The assumed values of the whole machine.
+std::vector<Assumption> machine_assumptions(const Machine& machine);
+
+/// The `mpi.*` and `nccl.*` values that the machine gives.
+std::map<std::string, std::string> library_settings_of(const Machine& machine);
+
+} // namespace fabricast

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "platforms/description/values.hpp"
+#include "platforms/platform.hpp"
+
+namespace fabricast {
+
+/// A part or a node class, as its files and settings have left it.
+struct Entry {
+  std::string name;
+  std::string place; // where it was first declared
+  Values values;
+  std::vector<std::string> notes;
+
+  int gpus() const { return static_cast<int>(values.number_or("gpu.count", values.has("gpu.part") ? 1 : 0)); }
+};
+
+/// One key and its value, from a file or from `--set`.
+struct Assignment {
+  const Key* key = nullptr;
+  Value value;
+  std::string scope; // a class or a fabric; empty for the whole machine
+};
+
+/// A machine as text describes it: each file, then each setting, changes what came before.
+struct Description {
+  std::string name;
+  std::string summary;
+  std::map<std::string, std::vector<Entry>> parts = {{"cpu", {}}, {"gpu", {}}, {"nic", {}}};
+  Values common; // of the whole machine; a new class starts from these
+  std::vector<Entry> classes;
+  std::vector<PartitionSummary> partitions;
+
+  /// Parts are swapped first, so that the other assignments refine the new part.
+  void assign(std::vector<Assignment> assignments);
+  const Entry& part(const std::string& section, const std::string& part_name) const;
+};
+
+/// The names of parts, classes or partitions.
+template <class Named>
+std::vector<std::string> names_in(const std::vector<Named>& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const Named& item : items) {
+    names.push_back(item.name);
+  }
+  return names;
+}
+
+/// Reads a built-in machine or a TOML file, with the parts catalog and all that it extends.
+Description read_description(const std::string& name_or_path);
+
+/// Reads `--set [CLASS.]KEY=VALUE`.
+Assignment parse_setting(const std::string& setting);
+
+} // namespace fabricast

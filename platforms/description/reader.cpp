@@ -1,0 +1,288 @@
+#include <algorithm>
+#include <filesystem>
+
+#include <toml++/toml.h>
+
+#include "platforms/description/catalog.hpp"
+#include "platforms/description/description.hpp"
+#include "platforms/input.hpp"
+
+namespace fabricast {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t format_version = 1;
+constexpr std::size_t longest_chain = 8;
+constexpr std::size_t most_entries = 1024;
+constexpr std::size_t most_file_bytes = 16'000'000;
+
+const std::vector<std::string>& origin_words() {
+  static const std::vector<std::string> words = {"measured", "data-sheet", "assumed"}; // in the order of Origin
+  return words;
+}
+
+std::string place_of(const toml::source_region& source) {
+  return fmt::format("{}:{}", source.path ? *source.path : "", source.begin.line);
+}
+
+std::string place_of(const toml::node& node) {
+  return place_of(node.source());
+}
+
+std::string text_of(const toml::node& node, std::string_view name) {
+  if (const auto* text = node.as_string()) {
+    return text->get();
+  }
+  if (!node.is_number()) {
+    throw InputError("{}: {} takes one number, or one text in quotes", place_of(node), name);
+  }
+  return fmt::format("{}", node.value_or(unlimited));
+}
+
+std::vector<std::string> texts_of(const toml::node& node, std::string_view name) {
+  if (!node.is_array()) {
+    return {text_of(node, name)};
+  }
+  std::vector<std::string> texts;
+  for (const toml::node& item : *node.as_array()) {
+    texts.push_back(text_of(item, name));
+  }
+  return texts;
+}
+
+using Member = std::pair<std::string, const toml::node*>;
+
+/// In the order of the file, which toml++ does not keep.
+std::vector<Member> members_of(const toml::node& node, std::string_view name) {
+  const toml::table* table = node.as_table();
+  if (table == nullptr || table->size() > most_entries) {
+    throw InputError("{}: '{}' must be a table, like [{}], of at most {} entries", place_of(node), name, name,
+                     most_entries);
+  }
+  std::vector<Member> members;
+  for (const auto& [key, value] : *table) {
+    members.emplace_back(key.str(), &value);
+  }
+  std::ranges::stable_sort(members, {}, [](const Member& member) { return member.second->source().begin.line; });
+  return members;
+}
+
+/// Gathers the values under `node`. An origin stated in a table holds for all below it that state none.
+void gather(const toml::node& node, const std::string& name, Value stated, std::vector<Assignment>& found) {
+  const toml::table* table = node.as_table();
+  if (table == nullptr) {
+    stated.place = place_of(node);
+    stated.text = text_of(node, name);
+    const Key* key = located(stated.place, [&] { return &find_key(name); });
+    stated.number = located(stated.place + ": " + name, [&] { return key->parse(stated.text).number; });
+    found.push_back({key, std::move(stated)});
+    return;
+  }
+  const std::vector<std::string>& words = origin_words();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (const toml::node* source = table->get(words[i])) {
+      stated.origin = static_cast<Origin>(i);
+      stated.source = text_of(*source, words[i]);
+    }
+  }
+  const std::size_t found_before = found.size();
+  for (const auto& [word, member] : members_of(node, name)) {
+    if (std::ranges::count(words, word) > 0) {
+      continue;
+    }
+    if (word != "value" && table->contains("value")) {
+      throw InputError("{}: {}: {}", place_of(*member), name, unknown_name("origin", word, words));
+    }
+    gather(*member, word == "value" ? name : name.empty() ? word : fmt::format("{}.{}", name, word), stated, found);
+  }
+  if (table->is_inline() && found.size() == found_before) {
+    throw InputError("{}: {} has no value; write it like {{ value = 2, assumed = \"why\" }}", place_of(node), name);
+  }
+}
+
+/// Opens the part or class `name` for change: the one that exists, or a new one. Consumes `like` and `notes`.
+Entry& open_entry(std::vector<Entry>& entries, const std::string& name, toml::table& table, const Values& start) {
+  std::optional<Values> model;
+  if (const toml::node* like = table.get("like")) {
+    const std::string other = text_of(*like, "like");
+    model =
+        entries[located(place_of(*like), [&] { return find_name("earlier entry", other, names_in(entries)); })].values;
+  }
+  auto entry = std::ranges::find_if(entries, [&](const Entry& each) { return same_name(each.name, name); });
+  if (entry == entries.end()) {
+    entry = entries.insert(entry, {name, place_of(table), start});
+  }
+  if (model) {
+    entry->values = *model;
+  }
+  if (const toml::node* notes = table.get("notes")) {
+    entry->notes = texts_of(*notes, "notes");
+  }
+  table.erase("like");
+  table.erase("notes");
+  return *entry;
+}
+
+/// Reads files into a description, each after the one that it extends.
+class Reader {
+public:
+  Description description;
+
+  void read_machine(const std::string& name_or_path, const fs::path& folder) {
+    const fs::path path = folder / name_or_path;
+    const auto is_it = [&](const std::string& name) { return same_name(name, name_or_path); };
+    const bool looks_like_a_file = name_or_path.find_first_of("./") != std::string::npos;
+    std::error_code ignored;
+    if (std::ranges::any_of(catalog_names(), is_it) || !(looks_like_a_file || fs::is_regular_file(path, ignored))) {
+      read(catalog_text(name_or_path), name_or_path);
+      return;
+    }
+    const std::string text = read_text_file(path, "machine file", most_file_bytes);
+    if (std::ranges::any_of(chain_, [&](const fs::path& other) { return fs::equivalent(other, path, ignored); })) {
+      throw InputError("'{}' extends itself; end the chain at a built-in machine or a whole file", path.string());
+    }
+    if (chain_.size() == longest_chain) {
+      throw InputError("more than {} files extend one another; merge some", longest_chain);
+    }
+    chain_.push_back(path);
+    read(text, path);
+  }
+
+  void read(std::string_view text, const fs::path& path) {
+    toml::table file = parse(text, path.string());
+    if (const toml::node* base = file.get("extends")) {
+      const std::string name = text_of(*base, "extends");
+      located(place_of(*base), [&] { read_machine(name, path.parent_path()); });
+    }
+    description.name = file.contains("name") ? text_of(file.at("name"), "name") : path.stem().string();
+    if (const toml::node* summary = file.get("description")) {
+      description.summary = text_of(*summary, "description");
+    }
+    for (auto& [section, parts] : description.parts) {
+      for_each_table(file, section + "s", [&, &section = section](const std::string& name, toml::table& table) {
+        read_part(section, name, table);
+      });
+    }
+    read_common(file);
+    for_each_table(file, "classes", [&](const std::string& name, toml::table& table) { read_class(name, table); });
+    if (const toml::node* partitions = file.get("partitions")) {
+      for (const auto& [name, member] : members_of(*partitions, "partitions")) {
+        read_partition(name, *member);
+      }
+    }
+  }
+
+private:
+  std::vector<fs::path> chain_;
+
+  static toml::table parse(std::string_view text, const std::string& path) {
+    toml::table file;
+    try {
+      file = toml::parse(text, path);
+    } catch (const toml::parse_error& error) {
+      throw InputError("{}: not valid TOML: {}. Values with units go in quotes, like \"200 Gb/s\"",
+                       place_of(error.source()), error.description());
+    }
+    const toml::node* format = file.get("format");
+    if (format != nullptr && format->value<std::int64_t>() != format_version) {
+      throw InputError("{}: this program reads format = {} only", place_of(*format), format_version);
+    }
+    return file;
+  }
+
+  template <class Action>
+  static void for_each_table(toml::table& file, const std::string& group, Action action) {
+    if (!file.contains(group)) {
+      return;
+    }
+    for (const auto& [name, member] : members_of(file.at(group), group)) {
+      if (!member->is_table()) {
+        throw InputError("{}: '{}' must be a table of its own, like [{}.{}]", place_of(*member), name, group, name);
+      }
+      action(name, *file[group][name].as_table());
+    }
+  }
+
+  void read_part(const std::string& section, const std::string& name, toml::table& table) {
+    Entry& part = open_entry(description.parts.at(section), name, table, {});
+    std::vector<Assignment> found;
+    gather(table, section, {}, found);
+    for (const auto& [key, value, scope] : found) {
+      if (key->owner != Owner::part) {
+        throw InputError("{}: {} belongs in a class, not in a part", value.place, key->parameter.name);
+      }
+      part.values.set(*key, value);
+    }
+  }
+
+  void read_common(const toml::table& file) {
+    std::vector<std::string> words = {"format", "name", "description", "extends",   "cpus",
+                                      "gpus",   "nics", "classes",     "partitions"};
+    const std::vector<std::string> structure = words;
+    for (const Key& key : machine_keys()) {
+      if (std::ranges::count(words, key.section()) == 0) {
+        words.push_back(key.section());
+      }
+    }
+    std::vector<Assignment> found;
+    for (const auto& [word, member] : members_of(file, "file")) {
+      if (std::ranges::count(words, word) == 0) {
+        throw InputError("{}: {}", place_of(*member), unknown_name("table or key", word, words));
+      }
+      if (std::ranges::count(structure, word) == 0) {
+        gather(*member, word, {}, found);
+      }
+    }
+    description.assign(std::move(found));
+  }
+
+  void read_class(const std::string& name, toml::table& table) {
+    if (name.empty()) {
+      throw InputError("{}: a class needs a name", place_of(table));
+    }
+    open_entry(description.classes, name, table, description.common);
+    std::vector<Assignment> found;
+    gather(table, "", {}, found);
+    for (Assignment& assignment : found) {
+      assignment.scope = name;
+    }
+    description.assign(std::move(found));
+  }
+
+  /// A list names classes; a text names an earlier partition with the same classes.
+  void read_partition(const std::string& name, const toml::node& node) {
+    std::vector<PartitionSummary>& partitions = description.partitions;
+    const std::vector<std::string> listed = texts_of(node, name);
+    const std::vector<std::string> known = names_in(description.classes);
+    std::vector<std::string> classes;
+    located(place_of(node), [&] {
+      if (!node.is_array()) {
+        classes = partitions[find_name("partition", listed.front(), names_in(partitions))].classes;
+        return;
+      }
+      for (const std::string& each : listed) {
+        classes.push_back(known[find_name("class", each, known)]);
+      }
+      const auto repeats = [&](const std::string& each) { return std::ranges::count(classes, each) > 1; };
+      if (classes.empty() || std::ranges::any_of(classes, repeats)) {
+        throw InputError("partition '{}' must list one or more classes, each once", name);
+      }
+    });
+    std::erase_if(partitions, [&](const PartitionSummary& other) { return same_name(other.name, name); });
+    partitions.push_back({name, classes});
+  }
+};
+
+} // namespace
+
+Description read_description(const std::string& name_or_path) {
+  Reader reader;
+  for (const EmbeddedFile& parts : catalog_parts()) {
+    reader.read(parts.text, parts.name);
+  }
+  reader.read_machine(name_or_path, {});
+  return std::move(reader.description);
+}
+
+} // namespace fabricast

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platforms/description/description.hpp"
+
+namespace fabricast {
+
+/// Like nodes. Its values include those of its parts.
+struct NodeClass {
+  std::string name;
+  std::string place;
+  std::string host_prefix; // its nodes are PREFIX-0, PREFIX-1 and so on
+  Values values;
+  std::vector<std::string> notes;
+  std::optional<int> count;                       // none: as many as asked for
+  int sockets = 0, cores = 0, gpus = 0, nics = 0; // for each node
+  int fabric = 0;                                 // the first class on the same fabric
+
+  /// What one NIC port, and so one cable of the fabric above it, carries.
+  BytesPerSecond port_rate() const { return values.number("nic.bandwidth") * values.number("nic.efficiency"); }
+  /// Sustained, of one socket or one GPU.
+  BytesPerSecond memory_rate(Device device) const;
+  std::string node_name(int index) const { return host_prefix + "-" + std::to_string(index); }
+};
+
+/// A node of a platform: the `index`th of a class.
+struct NodeRef {
+  std::int32_t node_class = 0;
+  std::int32_t index = 0;
+
+  auto operator<=>(const NodeRef&) const = default;
+};
+
+/// The one description of a machine, complete and checked.
+struct Machine {
+  std::string name;
+  std::string description;
+  std::vector<NodeClass> classes;
+  std::vector<PartitionSummary> partitions;
+  Values values; // noise and library settings
+
+  /// Throws InputError if a class lacks a value or the classes of a fabric disagree.
+  explicit Machine(Description described);
+
+  int find_class(std::string_view class_name) const;
+  /// From a name like "b710-12".
+  NodeRef find_node(std::string_view node_name) const;
+};
+
+} // namespace fabricast

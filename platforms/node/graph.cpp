@@ -1,0 +1,184 @@
+#include "platforms/node/graph.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "platforms/input.hpp"
+#include "platforms/node/pcie_tree.hpp"
+
+namespace fabricast {
+namespace {
+
+enum class NvlinkWiring { none, pairs, mesh, nvswitch };
+
+/// After line coding, for generations 1 to 7.
+constexpr std::array<BytesPerSecond, 7> pcie_lane_rates = {0.25e9, 0.5e9, 0.985e9, 1.969e9, 3.938e9, 7.563e9, 15.125e9};
+constexpr int pcie_switch_lanes = 16;
+
+class GraphBuilder {
+public:
+  NodeGraph graph;
+
+  explicit GraphBuilder(const NodeClass& node) : node_(node), values_(node.values) {
+    graph.gpus.resize(node.gpus);
+    graph.gpu_copies.resize(node.gpus);
+    graph.ports.resize(node.nics);
+    add_sockets();
+    add_pcie_tree();
+    add_nvlinks();
+  }
+
+private:
+  const NodeClass& node_;
+  const Values& values_;
+  std::vector<int> sockets_;
+
+  int add_vertex(VertexKind kind, std::string name, int socket) {
+    graph.vertices.push_back({kind, std::move(name), socket});
+    return static_cast<int>(graph.vertices.size()) - 1;
+  }
+
+  LinkId add_link(std::string name, const Link& link) {
+    graph.links.push_back({std::move(name), link});
+    return static_cast<LinkId>(graph.links.size()) - 1;
+  }
+
+  const std::string& name(int vertex) const { return graph.vertices[vertex].name; }
+
+  void connect(int from, int to, std::string link_name, const Link& link) {
+    graph.edges.push_back({from, to, add_link(std::move(link_name), link)});
+  }
+
+  void connect_freely(int one, int other) {
+    graph.edges.push_back({one, other});
+    graph.edges.push_back({other, one});
+  }
+
+  void connect_peers(int one, int other, std::string_view by, const Link& link) {
+    connect(one, other, fmt::format("{}.{}-to-{}", name(one), by, name(other)), link);
+    connect(other, one, fmt::format("{}.{}-to-{}", name(other), by, name(one)), link);
+  }
+
+  void connect_up(int child, int parent, std::string_view by, const Link& link) {
+    connect(child, parent, fmt::format("{}.{}-up", name(child), by), link);
+    connect(parent, child, fmt::format("{}.{}-down", name(child), by), link);
+  }
+
+  void add_sockets() {
+    graph.core_copy = add_link(
+        "core-copy", {unlimited, values_.number("cpu.copy-rate"), values_.number("cpu.copy-latency"), Cause::memory});
+    const Link memory_link{node_.memory_rate(Device::cpu) / 2, unlimited, 0, Cause::memory};
+    const Link socket_link{values_.number("cpu.link-bandwidth"), unlimited, values_.number("cpu.link-latency"),
+                           Cause::socket};
+    for (int i = 0; i < node_.sockets; ++i) {
+      const int socket = add_vertex(VertexKind::socket, fmt::format("cpu{}", i), i);
+      const int memory = add_vertex(VertexKind::memory, name(socket), i);
+      connect(memory, socket, name(socket) + ".memory-read", memory_link);
+      connect(socket, memory, name(socket) + ".memory-write", memory_link);
+      for (const int other : sockets_) {
+        connect_peers(other, socket, "socket", socket_link);
+      }
+      sockets_.push_back(socket);
+      graph.memories.push_back(memory);
+    }
+  }
+
+  Link pcie_link(std::string_view generation_key, int lanes) const {
+    const double of_cpu = values_.number("cpu.pcie-generation");
+    const double generation =
+        values_.number_or("pcie.generation", std::min(of_cpu, values_.number_or(generation_key, of_cpu)));
+    const BytesPerSecond raw = pcie_lane_rates.at(static_cast<std::size_t>(generation) - 1) * lanes;
+    return {raw * values_.number("pcie.efficiency"), unlimited, values_.number("pcie.latency"), Cause::pcie};
+  }
+
+  void add_pcie_tree() {
+    std::vector<int> vertex_of; // by slot of the tree
+    for (const PcieSlot& slot : pcie_tree(node_)) {
+      int parent = slot.parent ? vertex_of[*slot.parent] : sockets_[slot.socket];
+      if (!slot.parent) {
+        const int bridge = add_vertex(VertexKind::host_bridge, "bridge", slot.socket);
+        connect_freely(bridge, parent);
+        parent = bridge;
+      }
+      vertex_of.push_back(add_device(slot, parent));
+    }
+  }
+
+  int add_device(const PcieSlot& slot, int parent) {
+    if (slot.kind == VertexKind::gpu) {
+      const int gpu = add_vertex(slot.kind, fmt::format("gpu{}", slot.number), slot.socket);
+      connect_up(gpu, parent, "pcie", pcie_link("gpu.pcie-generation", values_.integer("gpu.pcie-lanes")));
+      graph.gpus[slot.number] = gpu;
+      graph.gpu_copies[slot.number] =
+          add_link(name(gpu) + ".memory-copy", {node_.memory_rate(Device::gpu) / 2, unlimited, 0, Cause::memory});
+      return gpu;
+    }
+    if (slot.kind == VertexKind::nic) {
+      return add_nic(slot, parent);
+    }
+    if (slot.kind == VertexKind::pcie_switch) {
+      const int hub = add_vertex(slot.kind, fmt::format("switch{}", slot.number), slot.socket);
+      connect_up(hub, parent, "pcie", pcie_link("cpu.pcie-generation", pcie_switch_lanes));
+      return hub;
+    }
+    return parent; // a shared host bridge
+  }
+
+  int add_nic(const PcieSlot& slot, int parent) {
+    const int nic = add_vertex(VertexKind::nic, fmt::format("nic{}", slot.number), slot.socket);
+    const int port = add_vertex(VertexKind::port, name(nic), slot.socket);
+    const Link pcie = pcie_link("nic.pcie-generation", values_.integer("nic.pcie-lanes"));
+    Link cable{node_.port_rate(), unlimited, values_.number("nic.latency"), Cause::nic};
+    // The slot and the cable carry the same flows, so a slot that is the faster never limits them.
+    if (pcie.bandwidth < cable.bandwidth) {
+      connect_up(nic, parent, "pcie", pcie);
+    } else {
+      connect_freely(nic, parent);
+      cable.latency += pcie.latency;
+    }
+    connect(port, nic, name(nic) + ".in", cable);
+    cable.latency += values_.number("fabric.hop-latency");
+    connect(nic, port, name(nic) + ".out", cable);
+    graph.ports[slot.number] = port;
+    return nic;
+  }
+
+  /// A transfer is striped over parallel NVLinks, so they act as one link.
+  Link nvlink_bond(int links, int hops) const {
+    return {links * values_.number("gpu.nvlink-bandwidth") * values_.number("nvlink.efficiency"), unlimited,
+            values_.number("nvlink.latency") / hops, Cause::nvlink};
+  }
+
+  void add_nvlinks() {
+    const auto wiring = values_.choice<NvlinkWiring>("nvlink.wiring");
+    const int links = values_.integer("gpu.nvlinks");
+    if (wiring == NvlinkWiring::none || links == 0 || node_.gpus < 2) {
+      return;
+    }
+    if (wiring == NvlinkWiring::nvswitch) {
+      const int hub = add_vertex(VertexKind::nvswitch, "nvswitch", 0);
+      for (const int gpu : graph.gpus) {
+        connect_up(gpu, hub, "nvlink", nvlink_bond(links, 2));
+      }
+      return;
+    }
+    const int group = wiring == NvlinkWiring::pairs ? 2 : node_.gpus;
+    if (links < group - 1) {
+      throw InputError("{} NVLinks cannot join each of {} GPUs to every other; set nvlink.wiring to switch or pairs",
+                       links, group);
+    }
+    for (int gpu = 0; gpu < node_.gpus; ++gpu) {
+      for (int peer = gpu / group * group; peer < gpu; ++peer) {
+        connect_peers(graph.gpus[peer], graph.gpus[gpu], "nvlink", nvlink_bond(links / (group - 1), 1));
+      }
+    }
+  }
+};
+
+} // namespace
+
+NodeGraph build_node_graph(const NodeClass& node) {
+  return located("class '" + node.name + "'", [&] { return GraphBuilder(node).graph; });
+}
+
+} // namespace fabricast

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "platforms/node/graph.hpp"
+
+namespace fabricast {
+
+struct Path {
+  std::vector<LinkId> links; // of the node's graph
+  PathClass path_class = PathClass::self;
+};
+
+/// The path from `source` to every vertex: over NVLink where there is one, else with the fewest hops.
+std::vector<Path> paths_from(const NodeGraph& graph, int source);
+
+} // namespace fabricast

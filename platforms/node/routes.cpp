@@ -1,0 +1,100 @@
+#include "platforms/node/routes.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "sim/errors.hpp"
+
+namespace fabricast {
+namespace {
+
+std::vector<Path> select(const std::vector<Path>& paths, const std::vector<int>& targets) {
+  std::vector<Path> selected;
+  selected.reserve(targets.size());
+  for (const int target : targets) {
+    selected.push_back(paths[target]);
+  }
+  return selected;
+}
+
+} // namespace
+
+NodeRoutes::NodeRoutes(const NodeClass& node) : graph_(build_node_graph(node)), vertices_(graph_.memories) {
+  vertices_.insert(vertices_.end(), graph_.gpus.begin(), graph_.gpus.end());
+  turns_.resize(vertices_.size());
+  find_paths();
+  deal_nics(0, node.sockets);
+  deal_nics(node.sockets, node.gpus);
+}
+
+int NodeRoutes::find_host(std::string_view name) const {
+  return static_cast<int>(find_name("part of a node", name, names_in(hosts_)));
+}
+
+void NodeRoutes::find_paths() {
+  for (const int vertex : vertices_) {
+    const std::vector<Path> paths = paths_from(graph_, vertex);
+    inner_.push_back(select(paths, vertices_));
+    outward_.push_back(select(paths, graph_.ports));
+  }
+  inward_.resize(vertices_.size());
+  for (const int port : graph_.ports) {
+    const std::vector<Path> paths = paths_from(graph_, port);
+    for (std::size_t memory = 0; memory < vertices_.size(); ++memory) {
+      inward_[memory].push_back(paths[vertices_[memory]]);
+    }
+  }
+  const std::size_t sockets = graph_.memories.size();
+  for (std::size_t from = 0; from < sockets; ++from) {
+    // A copy within one memory reads it and writes it, as traffic to and from a NIC does.
+    inner_[from][from].links = {outward_[from][0].links.front(), inward_[from][0].links.back()};
+    for (std::size_t to = 0; to < sockets; ++to) {
+      std::vector<LinkId>& links = inner_[from][to].links;
+      links.insert(links.begin() + 1, graph_.core_copy);
+    }
+  }
+  for (std::size_t gpu = 0; gpu < graph_.gpus.size(); ++gpu) {
+    inner_[sockets + gpu][sockets + gpu].links = {graph_.gpu_copies[gpu]};
+  }
+}
+
+/// Deals NICs in rounds until all have been taken equally often. In a round each memory takes one, the nearest
+/// pairs first, and no NIC gets more than its share so far.
+void NodeRoutes::deal_nics(int first_memory, int memories) {
+  const int nics = static_cast<int>(graph_.ports.size());
+  std::vector<int> load(nics);
+  for (int dealt = 0; dealt < std::lcm(memories, nics); ++dealt) {
+    const int round = dealt / memories;
+    const int share = ((round + 1) * memories + nics - 1) / nics;
+    std::vector<std::tuple<PathClass, int, int, int>> offers;
+    for (int memory = first_memory; memory < first_memory + memories; ++memory) {
+      for (int nic = 0; nic < nics && std::ssize(turns_[memory]) == round; ++nic) {
+        if (load[nic] < share) {
+          offers.emplace_back(outward_[memory][nic].path_class, load[nic], memory, nic);
+        }
+      }
+    }
+    const auto [distance, taken, memory, nic] = std::ranges::min(offers);
+    turns_[memory].push_back(host_of(memory, nic));
+    ++load[nic];
+  }
+}
+
+int NodeRoutes::host_of(int memory, int nic) {
+  const auto known =
+      std::ranges::find_if(hosts_, [&](const NodeHost& host) { return host.memory == memory && host.nic == nic; });
+  if (known != hosts_.end()) {
+    return static_cast<int>(known - hosts_.begin());
+  }
+  const Vertex& vertex = graph_.vertices[vertices_[memory]];
+  const bool is_gpu = vertex.kind == VertexKind::gpu;
+  const bool is_first = std::ranges::count(hosts_, memory, &NodeHost::memory) == 0;
+  const int staging_host = is_gpu ? host_of(vertex.socket, nic) : static_cast<int>(hosts_.size());
+  hosts_.push_back({is_first ? vertex.name : fmt::format("{}.nic{}", vertex.name, nic),
+                    is_gpu ? Device::gpu : Device::cpu, memory, nic, staging_host, outward_[memory][nic],
+                    inward_[memory][nic]});
+  return static_cast<int>(hosts_.size()) - 1;
+}
+
+} // namespace fabricast

@@ -1,0 +1,46 @@
+#include "platforms/node/share.hpp"
+
+#include <algorithm>
+
+namespace fabricast {
+namespace {
+
+Processor cpu_share(const NodeClass& node, const Sharing& sharing) {
+  const Values& values = node.values;
+  const double cycles_per_second = sharing.threads * values.number("cpu.clock");
+  const FlopsPerSecond fp64 = cycles_per_second * values.number("cpu.flops-per-cycle");
+  const FlopsPerSecond fp16 = cycles_per_second * values.number_or("cpu.fp16-flops-per-cycle", 0);
+  // A rank whose threads span sockets draws on the memory of each.
+  const double sockets = std::max(1.0 / sharing.on_memory, sharing.threads / values.number("cpu.cores"));
+  return {.vector_peak = {fp64, 2 * fp64, 2 * fp64},
+          .matrix_peak = {fp64, 2 * fp64, std::max(fp16, 2 * fp64)},
+          .memory_bandwidth =
+              std::min(sockets * node.memory_rate(Device::cpu), sharing.threads * values.number("cpu.core-bandwidth")),
+          .gemm_efficiency = values.number("cpu.gemm-efficiency"),
+          .gemm_half_side = values.number("cpu.gemm-half-side"),
+          .fft_efficiency = values.number("cpu.fft-efficiency"),
+          .memory_bytes = values.number("node.memory") / sharing.on_node};
+}
+
+Processor gpu_share(const NodeClass& node, int ranks) {
+  const Values& values = node.values;
+  const FlopsPerSecond fp64 = values.number("gpu.fp64");
+  const FlopsPerSecond fp32 = values.number("gpu.fp32");
+  return {.vector_peak = {fp64 / ranks, fp32 / ranks, fp32 / ranks},
+          .matrix_peak = {values.number_or("gpu.fp64-tensor", fp64) / ranks, fp32 / ranks,
+                          values.number_or("gpu.fp16-tensor", fp32) / ranks},
+          .memory_bandwidth = node.memory_rate(Device::gpu) / ranks,
+          .gemm_efficiency = values.number("gpu.gemm-efficiency"),
+          .gemm_half_side = values.number("gpu.gemm-half-side"),
+          .fft_efficiency = values.number("gpu.fft-efficiency"),
+          .launch = values.number("gpu.launch"),
+          .memory_bytes = values.number("gpu.memory") / ranks};
+}
+
+} // namespace
+
+Processor processor_share(const NodeClass& node, Device device, const Sharing& sharing) {
+  return device == Device::gpu ? gpu_share(node, sharing.on_memory) : cpu_share(node, sharing);
+}
+
+} // namespace fabricast

@@ -1,0 +1,30 @@
+#include "platforms/options.hpp"
+
+#include "platforms/platform.hpp"
+
+namespace fabricast {
+
+const PlatformOptions& option() {
+  static const PlatformOptions declared;
+  return declared;
+}
+
+const Parameters& platform_parameters() {
+  const PlatformOptions& all = option();
+  static const Parameters parameters = {&all.platform, &all.node_class,     &all.partition, &all.nodes,
+                                        &all.ranks,    &all.ranks_per_node, &all.threads,   &all.device,
+                                        &all.gpus,     &all.placement,      &all.hostfile,  &all.jitter,
+                                        &all.skew};
+  return parameters;
+}
+
+int threads_of(const Options& options) {
+  return static_cast<int>(options.integer(option().threads).value_or(1));
+}
+
+Noise noise_of(const Options& options, const Noise& platform_noise) {
+  return {options.number(option().jitter).value_or(platform_noise.jitter),
+          options.number(option().skew).value_or(platform_noise.skew)};
+}
+
+} // namespace fabricast

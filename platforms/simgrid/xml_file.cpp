@@ -1,0 +1,145 @@
+#include "platforms/simgrid/xml_file.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <set>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <pugixml.hpp>
+#include <simgrid/s4u/Engine.hpp>
+
+#include "platforms/input.hpp"
+#include "sim/simgrid/engine.hpp"
+
+namespace fabricast {
+namespace {
+
+constexpr std::size_t most_file_bytes = 1'000'000'000;
+
+std::string place_at(const std::string& path, const std::string& text, std::ptrdiff_t offset) {
+  const auto end = text.begin() + std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(text));
+  return fmt::format("{}:{}", path, std::count(text.begin(), end, '\n') + 1);
+}
+
+/// Throws InputError at the first element that SimGrid could not take; `current` is that element.
+class Checker final : public pugi::xml_tree_walker {
+public:
+  pugi::xml_node current;
+
+  bool for_each(pugi::xml_node& node) override {
+    current = node;
+    const std::string_view element = node.name();
+    if (depth() > deepest_nesting) {
+      throw InputError("elements may be nested at most {} deep", deepest_nesting);
+    }
+    for (const pugi::xml_attribute attribute : node.attributes()) {
+      check_value(attribute.name(), attribute.value());
+    }
+    if (element == "link" && !links_.insert(node.attribute("id").value()).second) {
+      throw InputError("link '{}' is declared twice; rename one", node.attribute("id").value());
+    }
+    if (element == "route" || element == "zoneRoute" || element == "ASroute") {
+      check_route(node);
+    }
+    return true;
+  }
+
+private:
+  static constexpr int deepest_nesting = 64;
+  std::set<std::string_view> links_;
+  std::set<std::pair<std::string_view, std::string_view>> routes_;
+
+  static void check_value(std::string_view name, const char* value) {
+    char* rest = nullptr;
+    const double number = std::strtod(value, &rest);
+    const bool is_rate = name == "bandwidth" || name == "bw" || name == "speed";
+    if (rest != value && is_rate && !(number > 0)) {
+      throw InputError("{}=\"{}\" must be above zero", name, value);
+    }
+    if (name == "core" && !(number >= 1)) {
+      throw InputError("core=\"{}\" must be 1 or more", value);
+    }
+    if ((name == "latency" || name == "lat" || name.ends_with("_lat") || name.ends_with("_bw")) && !(number >= 0)) {
+      throw InputError("{}=\"{}\" must not be negative", name, value);
+    }
+    if (name == "routing") {
+      // Vivaldi and Wi-Fi zones keep latency and bandwidth outside their links.
+      find_name("routing", value, {"Full", "Floyd", "Dijkstra", "DijkstraCache", "Cluster", "None"});
+    }
+  }
+
+  void check_route(const pugi::xml_node& node) {
+    const std::string_view from = node.attribute("src").value();
+    const std::string_view to = node.attribute("dst").value();
+    const bool both_ways = from != to && same_name(node.attribute("symmetrical").as_string("yes"), "yes");
+    if (!routes_.emplace(from, to).second || (both_ways && !routes_.emplace(to, from).second)) {
+      throw InputError(
+          "the route between '{}' and '{}' is declared twice; routes go both ways unless symmetrical=\"NO\"", from, to);
+    }
+    if (node.child("link_ctn").empty()) {
+      throw InputError("the route from '{}' to '{}' has no link; add a <link_ctn>", from, to);
+    }
+  }
+};
+
+/// The checked text with its `<config>` blocks blanked, so that SimGrid's line numbers stay true.
+std::string checked_text(const std::string& path) {
+  std::string text = read_text_file(path, "SimGrid platform", most_file_bytes);
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed =
+      document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+  if (!parsed) {
+    throw InputError("{}: not valid XML: {}", place_at(path, text, parsed.offset), parsed.description());
+  }
+  const pugi::xml_node platform = document.child("platform");
+  if (platform.attribute("version").as_double() < 4) {
+    throw InputError("{}: a SimGrid platform is a <platform version=\"4.1\">; simgrid_update_xml converts older ones",
+                     place_at(path, text, document.first_child().offset_debug()));
+  }
+  Checker checker;
+  try {
+    document.traverse(checker);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", place_at(path, text, checker.current.offset_debug()), error.what());
+  }
+  for (const pugi::xml_node config : platform.children("config")) {
+    const pugi::xml_node next = config.next_sibling();
+    if (next.type() == pugi::node_element) { // an element's offset is that of its name, after the '<'
+      std::replace_if(
+          text.begin() + config.offset_debug() - 1, text.begin() + next.offset_debug() - 1,
+          [](char letter) { return letter != '\n'; }, ' ');
+    }
+  }
+  return text;
+}
+
+} // namespace
+
+void load_simgrid_file(const std::string& path) {
+  static std::string loaded;
+  if (loaded == path) {
+    return;
+  }
+  const std::string text = checked_text(path);
+  if (!loaded.empty()) {
+    throw std::logic_error("SimGrid takes one platform in a process, and this one has " + loaded);
+  }
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(std::tmpfile(), std::fclose);
+  if (!copy || std::fwrite(text.data(), 1, text.size(), copy.get()) != text.size() || std::fflush(copy.get()) != 0) {
+    throw std::runtime_error("cannot write a temporary copy of " + path);
+  }
+  const std::string copy_path = fmt::format("/proc/self/fd/{}", fileno(copy.get()));
+  const simgrid::s4u::Engine& engine = simgrid_engine();
+  simgrid::s4u::Engine::set_config("path", std::filesystem::absolute(path).parent_path().string()); // for its profiles
+  try {
+    engine.load_platform(copy_path);
+  } catch (const std::exception& error) {
+    const std::string message = boost::replace_all_copy(std::string(error.what()), copy_path, path);
+    throw InputError("SimGrid cannot load {}: {}", path, message);
+  }
+  loaded = path;
+}
+
+} // namespace fabricast
