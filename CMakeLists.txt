@@ -28,6 +28,7 @@ include(sim/embed.cmake)
 add_subdirectory(sim)
 add_subdirectory(platforms)
 add_subdirectory(workloads)
+add_subdirectory(tools)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -20,7 +20,7 @@ const Parameter bytes_option{
 const Parameter iterations_option{
     "iterations", "How many are simulated; by default 10, or fewer for a large job", "", Dimension::count, 1, 100'000};
 
-const Figure bandwidth_figure{"bandwidth_bytes_per_s", "--bytes over that time", Dimension::bandwidth};
+const Figure bandwidth_figure{"bandwidth_bytes_per_s", "bandwidth: --bytes over the time", Dimension::bandwidth};
 const Figure iterations_figure{"iterations", "iterations simulated", Dimension::count};
 
 /// The rough cost of one iteration, for the defaults and the limits.

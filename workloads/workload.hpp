@@ -55,6 +55,7 @@ struct Workload {
   std::vector<Figure> figures;
   /// Throws InputError on bad options, and on a job that is too large for the memory or for the simulator.
   std::function<std::unique_ptr<Plan>(const Options&, const Resources&)> plan;
+  std::vector<KernelKind> kernels; // that it runs, besides streams
   const Parameter* grid = nullptr; // the option that fixes the number of ranks, if there is one
   std::optional<Rank> lone_ranks;  // when no option sizes the job: this many ranks, on a node each
 };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double flops_per_point_and_level = 5; // the usual count for a complex transform: 5 n log2 n
 
-const Figure gflops_figure{"gflops", "counting 5 N log2 N flops for each transform", Dimension::speed, 1e9};
+const Figure gflops_figure{"gflops", "rate, counting 5 N log2 N flops for a transform", Dimension::speed, 1e9};
 const Figure transform_time_figure{"time_per_transform_s", "one transform", Dimension::time};
 
 /// The array, a send buffer and a receive buffer; a lone rank has only the array and the FFT library's workspace.
@@ -126,10 +126,11 @@ std::unique_ptr<Plan> plan(const Options& options, const Resources& resources) {
 Workload workload() {
   return {.name = "fft",
           .summary = "A distributed 3D FFT, as cuDecomp and heFFTe run it",
-          .time_label = "all directions asked for",
+          .time_label = "forward and backward, or as --direction says",
           .parameters = parameters(),
           .figures = {transform_time_figure, gflops_figure},
           .plan = plan,
+          .kernels = {KernelKind::fft},
           .grid = &grid_parameter()};
 }
 

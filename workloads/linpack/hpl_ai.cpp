@@ -187,6 +187,7 @@ Workload hpl_ai_workload() {
                          &depth_option, &corrections_option},
           .figures = {gflops_figure, lu_time_figure, lu_gflops_figure},
           .plan = plan,
+          .kernels = {KernelKind::gemm},
           .grid = &grid_option};
 }
 

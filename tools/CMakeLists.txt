@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(fabricast_tools STATIC
+  job.cpp
+  loop.cpp
+  output_files.cpp
+  platform_queries.cpp
+  reference.cpp
+  run.cpp
+  worker.cpp
+  format/json.cpp
+  format/platform_text.cpp
+  format/reference_text.cpp
+  format/result_text.cpp
+  format/text.cpp)
+target_link_libraries(fabricast_tools PUBLIC fabricast_platforms fabricast_workloads PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(fabricast_tools PUBLIC FABRICAST_VERSION="${PROJECT_VERSION}")
+
+add_executable(fabricast cli/arguments.cpp cli/main.cpp cli/progress.cpp)
+target_link_libraries(fabricast PRIVATE fabricast_tools CLI11::CLI11)
+install(TARGETS fabricast)

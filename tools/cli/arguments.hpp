@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "tools/job.hpp"
+#include "tools/platform_queries.hpp"
+
+namespace fabricast::cli {
+
+enum class Command { help, version, reference, run, list, show, show_toml, route, export_simgrid };
+
+struct Arguments {
+  Command command = Command::help;
+  Format format = Format::text;
+  Job job;
+  std::string help;     // the page asked for
+  std::string from, to; // of a route
+  std::string output;   // of an export
+};
+
+/// Throws InputError, with the nearest name for one that it does not know.
+Arguments parse_arguments(int argc, const char* const* argv);
+
+} // namespace fabricast::cli

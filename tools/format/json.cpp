@@ -1,0 +1,154 @@
+#include "tools/format/json.hpp"
+
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+namespace fabricast {
+
+using Json = nlohmann::json;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeShare, name, time_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, collective, algorithm)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeanedOn, key, value, reason, share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BusyLink, name, kind, bytes, bandwidth_bytes_per_s, utilisation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, workload, platform, classes, device, library, placement, ranks, nodes,
+                                   ranks_per_node, threads, jitter, skew_s, options, settings, time_s, messages, bytes,
+                                   phases, critical_path, bottleneck, links, algorithms, assumptions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assumption, key, value, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionSummary, name, classes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimgridExport, xml, hostfile, ranks, smpirun_options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenExport, xml, hostfile, ranks, smpirun)
+
+namespace {
+
+/// Unlimited quantities become null. Bytes of a user's text that are not UTF-8 are replaced.
+std::string document(Json fields) {
+  fields["format_version"] = json_format_version;
+  return fields.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <class Items, class Describe>
+Json array_of(const Items& items, Describe describe) {
+  Json array = Json::array();
+  for (const auto& item : items) {
+    array.push_back(describe(item));
+  }
+  return array;
+}
+
+Json describe_class(const ClassSummary& node_class) {
+  return {{"name", node_class.name},
+          {"count", node_class.count ? Json(*node_class.count) : Json()},
+          {"sockets", node_class.sockets},
+          {"cores", node_class.cores},
+          {"gpus", node_class.gpus},
+          {"nics", node_class.nics},
+          {"memory_bytes", node_class.memory_bytes},
+          {"cpu", node_class.cpu},
+          {"gpu", node_class.gpu},
+          {"nic", node_class.nic},
+          {"nic_bandwidth_bytes_per_s", node_class.nic_bandwidth},
+          {"notes", node_class.notes}};
+}
+
+Json describe_platform(const PlatformSummary& summary) {
+  return {{"name", summary.name},
+          {"description", summary.description},
+          {"nodes", summary.nodes},
+          {"switches", summary.switches},
+          {"fabrics", summary.fabrics},
+          {"classes", array_of(summary.classes, describe_class)},
+          {"partitions", summary.partitions},
+          {"assumptions", summary.assumptions}};
+}
+
+Json describe_hop(const Hop& hop) {
+  return {{"name", hop.name},
+          {"kind", name_of(hop.link.kind)},
+          {"bandwidth_bytes_per_s", hop.link.bandwidth},
+          {"flow_limit_bytes_per_s", hop.link.flow_limit},
+          {"latency_s", hop.link.latency}};
+}
+
+Json describe_parameter(const Parameter* parameter) {
+  return {{"name", parameter->name},
+          {"help", parameter->help},
+          {"default", parameter->fallback},
+          {"values", parameter->describe_values()}};
+}
+
+Json describe_section(const ReferenceSection& section) {
+  return {{"title", section.title},
+          {"parameters", array_of(section.parameters, describe_parameter)},
+          {"figures", array_of(section.figures, [](const Figure& figure) { return figure.name; })}};
+}
+
+} // namespace
+
+std::string as_json(const Job& job) {
+  return document({{"workload", job.workload}, {"options", job.options.values}, {"settings", job.settings}});
+}
+
+Job job_from_json(const std::string& text) {
+  const Json fields = Json::parse(text);
+  return {fields.at("workload"), {fields.at("options")}, fields.at("settings")};
+}
+
+std::string as_json(const Result& result) {
+  Json fields = result;
+  for (const Figure& figure : find_workload(result.workload).figures) {
+    const double value = result.figures.at(figure.name);
+    fields[figure.name] = figure.dimension == Dimension::count ? Json(std::llround(value)) : Json(value);
+  }
+  return document(std::move(fields));
+}
+
+Result result_from_json(const std::string& text) {
+  const Json fields = Json::parse(text);
+  auto result = fields.get<Result>();
+  for (const Figure& figure : find_workload(result.workload).figures) {
+    result.figures[figure.name] = fields.at(figure.name);
+  }
+  return result;
+}
+
+std::string as_json(const PlatformSummary& summary) {
+  return document(describe_platform(summary));
+}
+
+std::string as_json(const std::vector<PlatformSummary>& summaries) {
+  return document({{"platforms", array_of(summaries, describe_platform)}});
+}
+
+std::string as_json(const RouteSummary& route) {
+  const Link whole = end_to_end(route);
+  return document({{"from", route.from},
+                   {"to", route.to},
+                   {"path_class", name_of(route.path_class)},
+                   {"bandwidth_bytes_per_s", whole.bandwidth},
+                   {"latency_s", whole.latency},
+                   {"hops", array_of(route.hops, describe_hop)}});
+}
+
+std::string as_json(const SimgridExport& contents) {
+  return document(contents);
+}
+
+SimgridExport export_from_json(const std::string& text) {
+  return Json::parse(text).get<SimgridExport>();
+}
+
+std::string as_json(const WrittenExport& written) {
+  return document(written);
+}
+
+std::string as_json(const std::vector<ReferenceSection>& sections) {
+  return document({{"sections", array_of(sections, describe_section)}});
+}
+
+std::string as_json(const std::string& field, const std::string& text) {
+  return document(Json::object({{field, text}}));
+}
+
+} // namespace fabricast

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/platform_queries.hpp"
+
+namespace fabricast {
+
+std::string as_text(const std::vector<PlatformSummary>& summaries);
+std::string as_text(const PlatformSummary& summary);
+std::string as_text(const RouteSummary& route);
+std::string as_text(const WrittenExport& written);
+
+} // namespace fabricast

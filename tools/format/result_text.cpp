@@ -1,0 +1,134 @@
+#include "tools/format/result_text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "sim/errors.hpp"
+#include "tools/format/text.hpp"
+
+namespace fabricast {
+namespace {
+
+constexpr std::size_t links_shown = 3;
+constexpr std::size_t assumptions_shown = 4;
+constexpr double least_share_shown = 0.005; // smaller ones print as 0%
+constexpr double bar_columns = 40;
+
+/// By Cause.
+constexpr std::array<std::string_view, cause_names.size()> plain_causes = {
+    "computation",
+    "packing and unpacking data in memory",
+    "the CPU time that each message costs",
+    "the latency of messages",
+    "ranks starting at different times",
+    "memory bandwidth, as messages are copied",
+    "the link between the sockets",
+    "PCIe bandwidth",
+    "NVLink bandwidth",
+    "the bandwidth of the network cards",
+    "the links between the switches",
+};
+
+std::string time_text(Seconds time) {
+  return format_quantity(time, Dimension::time);
+}
+
+double share_of(const TimeShare& part, const Result& result) {
+  return result.time_s > 0 ? part.time_s / result.time_s : 0;
+}
+
+std::string headline(const Result& result, const Workload& workload) {
+  std::vector<Row> rows = {{time_text(result.time_s), workload.time_label}};
+  for (const Figure& figure : workload.figures) {
+    if (figure.dimension != Dimension::count) { // counts are options too, and stand with those
+      rows.push_back({format_quantity(result.figures.at(figure.name) * figure.unit, figure.dimension), figure.label});
+    }
+  }
+  return fmt::format("Predicted for {} on {}\n", result.workload, result.platform) + table(rows, "><");
+}
+
+std::string choices(const Result& result, const Workload& workload) {
+  std::string machine = fmt::format("{} on {}", counted(result.ranks, result.device == "gpu" ? "GPU rank" : "CPU rank"),
+                                    counted(result.nodes, "node"));
+  if (!result.classes.empty()) {
+    machine += fmt::format(" of {}", fmt::join(result.classes, ", "));
+  }
+  machine += fmt::format(", {} per node, {} each, {} placement", result.ranks_per_node,
+                         counted(result.threads, "thread"), result.placement);
+  machine += fmt::format(", jitter {}, skew {}", format_quantity(result.jitter, Dimension::fraction),
+                         time_text(result.skew_s));
+  for (const std::string& setting : result.settings) {
+    machine += ", " + setting;
+  }
+  std::vector<std::string> options;
+  for (const Parameter* parameter : workload.parameters) {
+    options.push_back(parameter->name + "=" + result.options.at(parameter->name));
+  }
+  std::string traffic = fmt::format("{}, {}; {}", counted(result.messages, "message"),
+                                    format_quantity(result.bytes, Dimension::size), result.library);
+  std::string_view previous;
+  for (const AlgorithmUse& use : result.algorithms) {
+    traffic += use.collective == previous ? " and " : ", " + use.collective + " by ";
+    traffic += use.algorithm;
+    previous = use.collective;
+  }
+  return table({{"job", machine}, {"options", fmt::format("{}", fmt::join(options, " "))}, {"traffic", traffic}}, "<<");
+}
+
+std::string phases(const Result& result) {
+  std::vector<Row> rows;
+  for (const TimeShare& phase : result.phases) {
+    const double share = share_of(phase, result);
+    rows.push_back({phase.name, time_text(phase.time_s), percent(share),
+                    std::string(std::max(0L, std::lround(share * bar_columns)), '#')});
+  }
+  return "\nTime per phase, on the average rank\n" + table(rows, "<>><");
+}
+
+std::string limit(const Result& result) {
+  const auto* cause = std::ranges::find(cause_names, result.bottleneck);
+  if (cause == cause_names.end()) {
+    return "\nBottleneck: none, as this job has nothing to do\n";
+  }
+  std::vector<std::string> parts;
+  for (const TimeShare& part : result.critical_path) {
+    if (share_of(part, result) >= least_share_shown) {
+      parts.push_back(part.name + " " + percent(share_of(part, result)));
+    }
+  }
+  return fmt::format("\nBottleneck: {}\n", plain_causes[cause - cause_names.begin()]) +
+         wrapped("  critical path: ", fmt::format("{}", fmt::join(parts, ", ")));
+}
+
+std::string links(const Result& result) {
+  std::vector<Row> rows;
+  for (const BusyLink& link : std::span(result.links).first(std::min(links_shown, result.links.size()))) {
+    rows.push_back({link.name, link.kind, format_quantity(link.bytes, Dimension::size),
+                    percent(link.utilisation) + " of", rate_text(link.bandwidth_bytes_per_s)});
+  }
+  return rows.empty() ? "" : "\nBusiest links\n" + table(rows, "<<>><");
+}
+
+std::string assumptions(const Result& result) {
+  std::vector<Row> rows;
+  for (const LeanedOn& value : result.assumptions) {
+    if (rows.size() < assumptions_shown && value.share >= least_share_shown) {
+      rows.push_back({percent(value.share), value.key + " = " + value.value, value.reason});
+    }
+  }
+  return rows.empty() ? "\nThe answer leans on no assumed value.\n"
+                      : "\nAssumed values, and the share of the time that each bears on (change one with --set)\n" +
+                            table(rows, "><<");
+}
+
+} // namespace
+
+std::string as_text(const Result& result) {
+  const Workload& workload = find_workload(result.workload);
+  return headline(result, workload) + "\n" + choices(result, workload) + phases(result) + limit(result) +
+         links(result) + assumptions(result);
+}
+
+} // namespace fabricast

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace fabricast {
+
+struct OutputFile {
+  std::filesystem::path path;
+  std::string_view text;
+};
+
+/// Writes every file beside its place and only then moves them in, so a failure or Ctrl-C leaves the old ones as they
+/// were. A path that cannot be written is an InputError.
+void write_files(const std::vector<OutputFile>& files);
+
+} // namespace fabricast

@@ -1,0 +1,65 @@
+#include "tools/platform_queries.hpp"
+
+#include <algorithm>
+
+#include "sim/errors.hpp"
+#include "tools/format/render.hpp"
+#include "tools/format/text.hpp"
+#include "tools/output_files.hpp"
+#include "tools/worker.hpp"
+
+namespace fabricast {
+namespace {
+
+std::string ask(const Job& job, const std::function<std::string(const Platform&)>& question) {
+  check_options(job.options, placement_parameters());
+  return in_worker([&] { return question(*open_platform(job)); });
+}
+
+} // namespace
+
+std::string list_platforms(Format format) {
+  return in_worker([format] {
+    std::vector<PlatformSummary> summaries;
+    for (const std::string& name : catalog_names()) {
+      const Job job{.options = {{{platform_parameter().name, name}}}};
+      summaries.push_back(open_platform(job)->summary(job.options));
+    }
+    return render(summaries, format);
+  });
+}
+
+std::string show_platform(const Job& job, Format format) {
+  return ask(job, [&](const Platform& platform) { return render(platform.summary(job.options), format); });
+}
+
+std::string show_route(const Job& job, const std::string& from, const std::string& to, Format format) {
+  return ask(job, [&](const Platform& platform) { return render(platform.route(job.options, from, to), format); });
+}
+
+Link end_to_end(const RouteSummary& route) {
+  Link whole;
+  for (const Hop& hop : route.hops) {
+    whole.bandwidth = std::min({whole.bandwidth, hop.link.bandwidth, hop.link.flow_limit});
+    whole.latency += hop.link.latency;
+  }
+  return whole;
+}
+
+WrittenExport export_platform(const Job& job, const std::filesystem::path& xml) {
+  if (!same_name(xml.extension().string(), ".xml")) {
+    throw InputError("-o '{}': name a file that ends in .xml, such as platform.xml", xml.string());
+  }
+  const SimgridExport contents =
+      export_from_json(ask(job, [&](const Platform& platform) { return as_json(platform.to_simgrid(job.options)); }));
+  const std::filesystem::path hostfile = std::filesystem::path(xml).replace_extension(".hosts");
+  write_files({{xml, contents.xml}, {hostfile, contents.hostfile}});
+  std::string command = fmt::format("smpirun -np {} -platform {} -hostfile {}", contents.ranks,
+                                    shell_word(xml.string()), shell_word(hostfile.string()));
+  for (const std::string& option : contents.smpirun_options) {
+    command += " " + shell_word(option);
+  }
+  return {xml.string(), hostfile.string(), contents.ranks, command};
+}
+
+} // namespace fabricast

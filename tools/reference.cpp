@@ -1,0 +1,24 @@
+#include "tools/reference.hpp"
+
+#include "sim/replay.hpp"
+#include "tools/job.hpp"
+
+namespace fabricast {
+
+std::vector<ReferenceSection> reference() {
+  Parameters placement = placement_parameters();
+  placement.push_back(&set_parameter());
+  Parameters simulation = replay_parameters();
+  std::erase(simulation, &seed_parameter());
+  std::vector<ReferenceSection> sections = {
+      {"Platform and placement", "Options of `run`, and of `platform show`, `route` and `export`.", "--", placement},
+      {"Library and solver", "Options of `run`.", "--", simulation}};
+  for (const Workload& workload : workloads()) {
+    sections.push_back({"run " + workload.name, workload.summary + ". `time_s` is for " + workload.time_label + ".",
+                        "--", workload.parameters, workload.figures});
+  }
+  sections.push_back({"Platform values", "Keys of `--set KEY=VALUE` and of machine files.", "", machine_parameters()});
+  return sections;
+}
+
+} // namespace fabricast

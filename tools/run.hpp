@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/replay.hpp"
+#include "tools/result.hpp"
+
+namespace fabricast {
+
+/// Predicts a job, in a worker process of its own; the observers are called there. Throws InputError.
+Result run(const Job& job, const ReplayObservers& observers = {});
+
+/// The same on a platform that is already open, for a worker that serves many jobs.
+Result predict(const Job& job, const Platform& platform, const ReplayObservers& observers = {});
+
+} // namespace fabricast
