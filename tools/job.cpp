@@ -35,8 +35,9 @@ const Parameter& platform_parameter() {
 }
 
 const Parameter& set_parameter() {
-  static const Parameter set{"set",
-                             "KEY=VALUE: overrides a platform value, as in nic.bandwidth=200Gb/s; may be repeated"};
+  static const Parameter set{
+      "set",
+      "Overrides a platform value, as in nic.bandwidth=200Gb/s; may be repeated. `fabricast reference` lists the keys"};
   return set;
 }
 

@@ -52,6 +52,9 @@ Outcome replay_loop(const Program& program, const Loop& loop, const Allocation& 
       };
     }
     Outcome outcome = replay(program, allocation, for_run(options, run), of_run);
+    if (of_run.progress) { // a short run reports nothing itself
+      of_run.progress(outcome.time, 1);
+    }
     drop_skew(outcome);
     add_times(outcome, 1.0 / loop.runs / loop.operations, mean);
     mean.messages += outcome.messages;

@@ -56,12 +56,13 @@ public:
     bytes_ = has_data_ ? options.integer(bytes_option).value_or(0) : 0;
     const double affordable = std::clamp(usual_messages / std::max(demand.messages, 1.0), 1.0, usual_iterations);
     iterations_ = options.integer(iterations_option).value_or(static_cast<std::int64_t>(affordable));
-    if (demand.blocks_held * bytes_ > resources.memory_bytes) {
-      throw out_of_memory(fmt::format("--bytes {}", bytes_), demand.blocks_held * bytes_, resources.memory_bytes,
-                          fmt::format("--bytes {:.0f}", std::floor(resources.memory_bytes / demand.blocks_held)));
-    }
-    check_traffic(demand.messages * iterations_, demand.blocks_sent * bytes_ * iterations_,
+    const double fitting = has_data_ ? std::floor(resources.memory_bytes / demand.blocks_held) : 0;
+    check_traffic(demand.messages * iterations_, demand.blocks_sent * std::min<double>(bytes_, fitting) * iterations_,
                   "use fewer ranks, --iterations or --bytes");
+    if (1.0 * bytes_ > fitting) {
+      throw out_of_memory(fmt::format("--bytes {}", bytes_), demand.blocks_held * bytes_, resources.memory_bytes,
+                          fmt::format("--bytes {:.0f}", fitting));
+    }
   }
 
   Rank ranks() const override { return ranks_; }

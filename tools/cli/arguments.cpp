@@ -160,13 +160,25 @@ private:
     return names;
   }
 
+  [[noreturn]] static void refuse_option(const std::string& option, const CLI::App& command) {
+    for (const Workload& workload : workloads()) {
+      for (const Parameter* parameter : workload.parameters) {
+        if (option == "--" + parameter->name) {
+          throw InputError("{} has no option {}; it goes after a workload that takes it, as in 'run {} {}'",
+                           command.get_name(), option, workload.name, option);
+        }
+      }
+    }
+    throw InputError(unknown_name("option", option, options_of(command)));
+  }
+
   static void refuse_unknown_words(const CLI::App& command) {
     std::vector<std::string> words = command.remaining();
     std::erase(words, "--");
     if (!words.empty()) {
       const std::string& word = words.front();
       if (word.starts_with('-')) {
-        throw InputError(unknown_name("option", word.substr(0, word.find('=')), options_of(command)));
+        refuse_option(word.substr(0, word.find('=')), command);
       }
       if (commands_of(command).empty()) {
         throw InputError("unexpected '{}' after {}; options start with --, and a value with a space needs quotes", word,

@@ -1,6 +1,7 @@
 #include "tools/format/platform_text.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -32,6 +33,35 @@ std::string classes(const PlatformSummary& summary) {
   return "\n" + table(rows, "<><>><<") + section("Notes", notes, "<<");
 }
 
+/// One row for each set of classes.
+std::vector<Row> partitions(const PlatformSummary& summary) {
+  std::vector<Row> rows;
+  for (const PartitionSummary& partition : summary.partitions) {
+    const std::string members = fmt::format("{}", fmt::join(partition.classes, ", "));
+    const auto same = std::ranges::find_if(rows, [&](const Row& row) { return row.back().ends_with(": " + members); });
+    if (same == rows.end()) {
+      rows.push_back({"-", partition.name + ": " + members});
+    } else {
+      same->back().insert(same->back().rfind(": " + members), ", " + partition.name);
+    }
+  }
+  return rows;
+}
+
+/// Only the keys, each once whatever classes it is assumed for: a run shows the values that it leans on.
+std::string assumed_keys(const PlatformSummary& summary) {
+  std::set<std::string> keys;
+  for (const Assumption& assumption : summary.assumptions) {
+    const auto names_class = [&](const ClassSummary& each) { return assumption.key.starts_with(each.name + "."); };
+    const auto owner = std::ranges::find_if(summary.classes, names_class);
+    const std::string rest = owner == summary.classes.end() ? "" : assumption.key.substr(owner->name.size() + 1);
+    keys.insert(rest.find('.') == std::string::npos ? assumption.key : rest);
+  }
+  return keys.empty() ? ""
+                      : "\nAssumed for one class or more (--json gives each value and its reason)\n" +
+                            wrapped("  ", fmt::format("{}", fmt::join(keys, ", ")));
+}
+
 } // namespace
 
 std::string as_text(const std::vector<PlatformSummary>& summaries) {
@@ -46,21 +76,14 @@ std::string as_text(const std::vector<PlatformSummary>& summaries) {
 
 std::string as_text(const PlatformSummary& summary) {
   std::vector<Row> fabrics;
+  fabrics.reserve(summary.fabrics.size());
   for (const std::string& fabric : summary.fabrics) {
-    fabrics.push_back({fabric});
-  }
-  std::vector<Row> partitions;
-  for (const PartitionSummary& partition : summary.partitions) {
-    partitions.push_back({partition.name, fmt::format("{}", fmt::join(partition.classes, ", "))});
-  }
-  std::vector<Row> assumptions;
-  for (const Assumption& assumption : summary.assumptions) {
-    assumptions.push_back({assumption.key + " = " + assumption.value, assumption.reason});
+    fabrics.push_back({"-", fabric});
   }
   return wrapped(summary.name + ": ", summary.description) +
          fmt::format("{}, {}\n", counted(summary.nodes, "node"), counted(summary.switches, "switch", "switches")) +
-         classes(summary) + section("Fabrics", fabrics, "<") + section("Partitions", partitions, "<<") +
-         section("Assumed values", assumptions, "<<");
+         classes(summary) + section("Fabrics", fabrics, "<<") + section("Partitions", partitions(summary), "<<") +
+         assumed_keys(summary);
 }
 
 std::string as_text(const RouteSummary& route) {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/errors.hpp"
+#include "sim/replay.hpp"
 #include "tools/format/text.hpp"
 
 namespace fabricast {
@@ -53,15 +53,13 @@ std::string choices(const Result& result, const Workload& workload) {
   std::string machine = fmt::format("{} on {}", counted(result.ranks, result.device == "gpu" ? "GPU rank" : "CPU rank"),
                                     counted(result.nodes, "node"));
   if (!result.classes.empty()) {
-    machine += fmt::format(" of {}", fmt::join(result.classes, ", "));
+    machine += fmt::format(" ({})", fmt::join(result.classes, ", "));
   }
   machine += fmt::format(", {} per node, {} each, {} placement", result.ranks_per_node,
                          counted(result.threads, "thread"), result.placement);
-  machine += fmt::format(", jitter {}, skew {}", format_quantity(result.jitter, Dimension::fraction),
-                         time_text(result.skew_s));
-  for (const std::string& setting : result.settings) {
-    machine += ", " + setting;
-  }
+  const std::string noise =
+      fmt::format("jitter {}, start skew {}, seed {}", format_quantity(result.jitter, Dimension::fraction),
+                  time_text(result.skew_s), result.options.at(seed_parameter().name));
   std::vector<std::string> options;
   for (const Parameter* parameter : workload.parameters) {
     options.push_back(parameter->name + "=" + result.options.at(parameter->name));
@@ -74,7 +72,14 @@ std::string choices(const Result& result, const Workload& workload) {
     traffic += use.algorithm;
     previous = use.collective;
   }
-  return table({{"job", machine}, {"options", fmt::format("{}", fmt::join(options, " "))}, {"traffic", traffic}}, "<<");
+  std::vector<Row> rows = {{"job", machine},
+                           {"options", fmt::format("{}", fmt::join(options, " "))},
+                           {"noise", noise},
+                           {"traffic", traffic}};
+  if (!result.settings.empty()) {
+    rows.insert(rows.begin() + 1, {"set", fmt::format("{}", fmt::join(result.settings, " "))});
+  }
+  return table(rows, "<<");
 }
 
 std::string phases(const Result& result) {

@@ -24,6 +24,16 @@ std::vector<Overlap> neighbours(Rank rank, const Layout& own, const Layout& othe
 
 } // namespace
 
+void check_listed_pairs(double pairs) {
+  if (pairs > most_listed_pairs) {
+    throw InputError(
+        "with --layout bricks, a collective exchange here joins {:.2g} pairs of ranks or more, and the limit is "
+        "{:.2g}; "
+        "use --exchange p2p or --layout pencils",
+        pairs, most_listed_pairs);
+  }
+}
+
 BoxReshape::BoxReshape(Layout from, Layout to, Bytes point_bytes, Exchange exchange, std::int32_t first_id)
     : from_(std::move(from)), to_(std::move(to)), point_bytes_(point_bytes) {
   traffic_ = {1.0 * from_.overlapping_pairs(to_), 1.0 * volume(from_.extent()) * point_bytes};
@@ -37,12 +47,7 @@ BoxReshape::BoxReshape(Layout from, Layout to, Bytes point_bytes, Exchange excha
     padded.messages += members * members;
     padded.bytes += members * members * component.largest_block * point_bytes;
   }
-  if (padded.messages > most_listed_pairs) {
-    throw InputError(
-        "with --layout bricks, a collective exchange joins {:.0f} pairs of ranks here, and the limit is {:.0f}; use "
-        "--exchange p2p or --layout pencils",
-        padded.messages, most_listed_pairs);
-  }
+  check_listed_pairs(padded.messages);
   traffic_ = {padded.messages, exchange == Exchange::alltoall ? padded.bytes : traffic_.bytes};
 }
 

@@ -66,43 +66,66 @@ std::array<Layout, 2> candidate_pencils(const Extent& extent, int axis, Grid gri
   return {Layout(extent, pencil_cuts(extent, axis, grid)), Layout(extent, pencil_cuts(extent, axis, {grid.b, grid.a}))};
 }
 
-Layout pencils_along(int axis, const Layout& current, Grid grid) {
+Cuts pencils_along(int axis, const Layout& current, Grid grid) {
   if (current.spans(axis)) {
-    return current;
+    return current.cuts();
   }
   const auto [straight, swapped] = candidate_pencils(current.extent(), axis, grid);
-  const Layout& boxes = current.overlapping_pairs(swapped) < current.overlapping_pairs(straight) ? swapped : straight;
-  // Claiming visits every pair, so a job that is too large is refused before it.
-  check_traffic(1.0 * current.overlapping_pairs(boxes), 0, "use fewer ranks");
-  return claim_boxes(current, boxes);
+  return (current.overlapping_pairs(swapped) < current.overlapping_pairs(straight) ? swapped : straight).cuts();
 }
 
 /// Axes that the bricks span go first. If a real transform must start along x instead, they go last.
 std::array<int, 3> axis_order(const Problem& problem, const Layout& bricks) {
   const bool spanned_first = !problem.real() || bricks.spans(0);
   std::array<int, 3> order{0, 1, 2};
-  std::ranges::stable_partition(order, [&](int axis) { return bricks.spans(axis) == spanned_first; });
+  std::stable_partition(order.begin(), order.end(), [&](int axis) { return bricks.spans(axis) == spanned_first; });
   return order;
+}
+
+/// A stage before its boxes have owners.
+struct Outline {
+  Layout boxes;
+  std::optional<int> axis;
+  bool is_output = false;
+};
+
+/// Giving out boxes visits every pair that overlaps, so a job with too many is refused here, before that.
+std::vector<Outline> outline(const Problem& problem, const Layout& bricks) {
+  const std::array<int, 3> order = axis_order(problem, bricks);
+  std::vector<Outline> stages;
+  Layout current = bricks;
+  double messages = 0;
+  for (int step = 0; step <= 3; ++step) {
+    const bool is_output = std::all_of(order.begin() + step, order.end(), [&](int axis) { return bricks.spans(axis); });
+    const Layout next(current.extent(),
+                      is_output ? bricks.cuts() : pencils_along(order[step], current, problem.grid()));
+    const double pairs = current.overlapping_pairs(next);
+    if (problem.collective()) {
+      check_listed_pairs(pairs);
+    }
+    messages += pairs * problem.directions();
+    stages.push_back({next, step < 3 ? std::optional(order[step]) : std::nullopt, is_output});
+    current = next.resized(problem.spectrum());
+  }
+  check_traffic(messages, 0, "use fewer ranks");
+  return stages;
 }
 
 } // namespace
 
 std::vector<Stage> brick_stages(const Problem& problem) {
-  const Layout input(problem.size, brick_cuts(problem));
-  const std::array<int, 3> order = axis_order(problem, input);
+  Layout current(problem.size, brick_cuts(problem));
   std::vector<Stage> stages;
-  Layout current = input;
-  for (int step = 0; step <= 3; ++step) {
-    const bool at_output = std::all_of(order.begin() + step, order.end(), [&](int axis) { return input.spans(axis); });
-    const Layout next =
-        at_output ? input.resized(current.extent()) : pencils_along(order[step], current, problem.grid());
-    const Bytes point_bytes = problem.complex_bytes() / (problem.real() && step == 0 ? 2 : 1);
-    stages.push_back({nullptr, next, step < 3 ? std::optional(order[step]) : std::nullopt});
-    if (!next.same_as(current)) {
-      stages.back().reshape =
-          std::make_unique<BoxReshape>(current, next, point_bytes, problem.exchange, step * problem.ranks);
+  for (const auto& [boxes, axis, is_output] : outline(problem, current)) {
+    const bool stays = boxes.cuts() == current.cuts();
+    Stage stage{nullptr, is_output ? boxes : (stays ? current : claim_boxes(current, boxes)), axis};
+    if (!stage.layout.same_as(current)) {
+      const Bytes point_bytes = problem.complex_bytes() / (problem.real() && stages.empty() ? 2 : 1);
+      const auto first_id = static_cast<std::int32_t>(stages.size() * problem.ranks);
+      stage.reshape = std::make_unique<BoxReshape>(current, stage.layout, point_bytes, problem.exchange, first_id);
     }
-    current = next.resized(problem.spectrum());
+    current = stage.layout.resized(problem.spectrum());
+    stages.push_back(std::move(stage));
   }
   return stages;
 }

@@ -17,7 +17,7 @@ constexpr double gpu_fill = 0.9;
 constexpr double unstated_memory_bytes = 4e9; // for each rank, where the platform gives none
 
 // Thick blocks make fast products, and many blocks for each rank keep the load even. 32 along each side of a rank's
-// share gives the published choices: 2560 for 32 GB, and the cap of 4096 for the largest GPUs.
+// share gives the usual choices: rocHPL-MxP's 2560 at 32 GB, and the cap of 4096 on the largest GPUs.
 constexpr double blocks_per_side = 32;
 constexpr std::int64_t nb_multiple = 128; // whole tiles for matrix units
 constexpr std::int64_t largest_default_nb = 4096;
