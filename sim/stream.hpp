@@ -38,6 +38,8 @@ public:
 
   explicit operator bool() const { return static_cast<bool>(handle_); }
 
+  const void* frame() const { return handle_.address(); }
+
   /// The next item, valid until the following call; null at the end, after which it must not be called again.
   const Item* next() {
     handle_.resume();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -22,12 +23,16 @@ public:
   bool empty() const { return entries_.empty(); }
   std::size_t size() const { return entries_.size(); }
   const HeapEntry& top() const { return entries_.front(); }
+  const HeapEntry& operator[](std::size_t position) const { return entries_[position]; }
 
   template <class Moved = IgnoreMoves>
   void push(HeapEntry entry, Moved moved = {}) {
     entries_.push_back(entry);
     rise(entries_.size() - 1, entry, moved);
   }
+
+  /// Pushes an entry whose key is known to be the largest, without reading any other.
+  void append(HeapEntry entry) { entries_.push_back(entry); }
 
   template <class Moved = IgnoreMoves>
   void erase(std::size_t position, Moved moved = {}) {
@@ -67,15 +72,23 @@ private:
 
   template <class Moved>
   void sink(std::size_t position, HeapEntry entry, Moved moved) {
-    const std::size_t last = entries_.size() - 1;
+    const std::size_t size = entries_.size();
     const HeapEntry* entries = entries_.data();
-    // Which child is least cannot be predicted, so it is found by arithmetic rather than by branches.
-    const auto lesser = [entries](std::size_t left, std::size_t right) {
-      return left + ((right - left) & -static_cast<std::size_t>(entries[right].key < entries[left].key));
-    };
-    const auto within = [last](std::size_t child) { return child < last ? child : last; };
-    for (std::size_t first = position * arity + 1; first <= last; first = position * arity + 1) {
-      const std::size_t least = lesser(lesser(first, within(first + 1)), lesser(within(first + 2), within(first + 3)));
+    for (std::size_t first = position * arity + 1; first < size; first = position * arity + 1) {
+      std::size_t least = first;
+      if (first + arity <= size) {
+        // Which child is least cannot be predicted, so it is found by arithmetic rather than by branches.
+        const HeapEntry* child = entries + first;
+        const std::size_t left = child[1].key < child[0].key ? 1 : 0;
+        const std::size_t right = child[3].key < child[2].key ? 3 : 2;
+        const auto is_right =
+            static_cast<std::size_t>(std::min(child[2].key, child[3].key) < std::min(child[0].key, child[1].key));
+        least += left ^ ((left ^ right) & -is_right);
+      } else {
+        for (std::size_t other = first + 1; other < size; ++other) {
+          least = entries[other].key < entries[least].key ? other : least;
+        }
+      }
       if (entries[least].key >= entry.key) {
         break;
       }

@@ -1,14 +1,17 @@
 #include "sim/network/fair_share.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <utility>
 
 namespace fabricast {
 namespace {
 
 /// Rates, or byte counts, closer than this in relative terms are the same.
 constexpr double rounding = 1e-10;
-const double DEBT = getenv("DEBT") ? atof(getenv("DEBT")) : 0;
+
+/// Parts of the tolerance: what a flow may get by starting early, and how far a level may lag its link's bookings.
+constexpr double early_part = 0.1;
+constexpr double slack_part = 0.2;
 
 } // namespace
 
@@ -16,28 +19,26 @@ FairShare::FairShare(std::span<const Link> links, double tolerance)
     : specs_(links), tolerance_(tolerance), filter_(links), links_(links.size()) {
   for (std::size_t id = 0; id < links.size(); ++id) {
     links_[id].bandwidth = links_[id].spare = links[id].bandwidth;
+    links_[id].least_spare = -rounding * links[id].bandwidth;
     links_[id].kind = links[id].kind;
   }
 }
 
 void FairShare::add_path(std::span<const LinkId> links) {
   const auto id = static_cast<PathId>(paths_.size());
-  paths_.emplace_back().first_hop = static_cast<std::int32_t>(hops_.size());
-  hops_.resize(hops_.size() + links.size() + 1);
-
-  const Link* limiting = &specs_[links.front()];
+  paths_.emplace_back();
+  const Link* limiting = nullptr;
   BytesPerSecond narrowest = unlimited;
   for (const LinkId link : links) {
     narrowest = std::min(narrowest, specs_[link].bandwidth);
-    limiting = specs_[link].flow_limit < limiting->flow_limit ? &specs_[link] : limiting;
+    limiting = limiting == nullptr || specs_[link].flow_limit < limiting->flow_limit ? &specs_[link] : limiting;
   }
-  if (limiting->flow_limit < narrowest) {
+  if (limiting != nullptr && limiting->flow_limit < narrowest) {
     add_hop(id, ceiling_link(*limiting));
   }
   for (const auto [path, link] : filter_.add_path(id, links)) {
     add_hop(path, link);
   }
-  reschedule();
 }
 
 LinkId FairShare::ceiling_link(const Link& limiting) {
@@ -60,26 +61,26 @@ void FairShare::add_hop(PathId id, LinkId link) {
   if (flows > 0) {
     book(path, 0, path.booked);
   }
-  const std::int32_t hop = path.first_hop + path.hops++;
-  hops_[hop].link = link;
+  path.hops.push_back({link});
   if (flows > 0) {
-    enter(id, hop);
+    enter(id, static_cast<std::int32_t>(path.hops.size() - 1));
     book(path, flows, path.booked);
   }
 }
 
-void FairShare::enter(PathId id, std::int32_t hop) {
-  std::vector<Member>& members = links_[hops_[hop].link].members;
-  hops_[hop].place = static_cast<std::int32_t>(members.size());
+inline void FairShare::enter(PathId id, std::int32_t hop) {
+  Hop& entering = paths_[id].hops[hop];
+  std::vector<Member>& members = links_[entering.link].members;
+  entering.place = static_cast<std::int32_t>(members.size());
   members.push_back({id, hop});
 }
 
 void FairShare::leave(const PathState& path) {
-  for (const Hop& hop : hops_of(path)) {
+  for (const Hop& hop : path.hops) {
     LinkState& link = links_[hop.link];
     const Member moved = link.members.back();
     link.members[hop.place] = moved;
-    hops_[moved.hop].place = hop.place;
+    paths_[moved.path].hops[moved.hop].place = hop.place;
     link.members.pop_back();
     if (link.members.empty()) {
       link.spare = link.bandwidth; // sheds rounding errors
@@ -95,11 +96,11 @@ void FairShare::start(FlowId flow, PathId path_id, double bytes, Seconds now) {
   if (path.flows == 0) {
     BytesPerSecond rate = unlimited;
     const LinkId owner = tightest_for_newcomer(path, rate);
-    for (std::int32_t hop = 0; hop < path.hops; ++hop) {
-      enter(path_id, path.first_hop + hop);
+    for (std::int32_t hop = 0; hop < std::ssize(path.hops); ++hop) {
+      enter(path_id, hop);
     }
     path.ends.push({bytes, flow});
-    path.smallest_bytes = bytes;
+    path.smallest_bytes = path.last_end_bytes = bytes;
     path.offset_bytes = 0;
     path.blame_lead = 0;
     adopt(path_id, owner);
@@ -107,24 +108,31 @@ void FairShare::start(FlowId flow, PathId path_id, double bytes, Seconds now) {
   } else {
     touch(path.owner);
     LinkState& owner = links_[path.owner];
-    path.ends.push({owner.served_bytes - path.offset_bytes + bytes, flow});
-    if (path.ends.top().id == flow) {
-      owner.ends.replace(path.place, {owner.served_bytes + bytes, path_id}, path_mover());
+    const double end_bytes = owner.served_bytes - path.offset_bytes + bytes;
+    if (end_bytes >= path.last_end_bytes) {
+      path.last_end_bytes = end_bytes;
+      path.ends.append({end_bytes, flow});
+    } else {
+      path.ends.push({end_bytes, flow});
+      owner.ends.replace(path.place, {path.ends.top().key + path.offset_bytes, path_id}, path_mover());
     }
     path.smallest_bytes = std::min(path.smallest_bytes, bytes);
-    book(path, path.flows + 1,
-         std::min(owner.ceiling, std::max(owner.spare / (owner.owned + 1), owner.bandwidth / (owner.flows + 1))));
+    book(path, path.flows + 1, level_with(owner, 1));
   }
-  reschedule();
+}
+
+bool FairShare::admits_early(PathId path, double bytes, Seconds lead) const {
+  const BytesPerSecond allowed = early_part * tolerance_ * bytes / lead;
+  return std::ranges::any_of(paths_[path].hops, [&](const Hop& hop) {
+    const LinkState& link = links_[hop.link];
+    return link.owned > 0 && link.level < allowed;
+  });
 }
 
 LinkId FairShare::tightest_for_newcomer(const PathState& path, BytesPerSecond& rate) {
   LinkId tightest = none;
-  for (const Hop& hop : hops_of(path)) {
-    const LinkState& link = links_[hop.link];
-    const BytesPerSecond offer = link.bandwidth == unlimited
-                                     ? link.level
-                                     : std::max(link.spare / (link.owned + 1), link.bandwidth / (link.flows + 1));
+  for (const Hop& hop : path.hops) {
+    const BytesPerSecond offer = level_with(links_[hop.link], 1);
     tightest = offer < rate ? hop.link : tightest;
     rate = std::min(rate, offer);
   }
@@ -138,8 +146,6 @@ void FairShare::adopt(PathId id, LinkId owner) {
   LinkState& link = links_[owner];
   path.owner = owner;
   path.owned_since = now_;
-  path.booked_at = now_;
-  path.booked_served = -path.offset_bytes;
   path.offset_bytes += link.served_bytes;
   link.ends.push({path.ends.top().key + path.offset_bytes, id}, path_mover());
 }
@@ -157,27 +163,20 @@ void FairShare::book(PathState& path, double flows, BytesPerSecond rate) {
   const double added = flows - path.flows;
   const BytesPerSecond added_load = flows * rate - path.flows * path.booked;
   touch(path.owner);
-  const double served = links_[path.owner].served_bytes - path.offset_bytes;
-  const double debt = DEBT * path.flows * (served - path.booked_served - path.booked * (now_ - path.booked_at));
-  path.booked_served = served;
-  path.booked_at = now_;
   path.flows = flows;
   path.booked = rate;
-  for (const Hop& hop : hops_of(path)) {
+  LinkState& owner = links_[path.owner];
+  owner.slowest = flows > 0 ? std::min(owner.slowest, rate) : owner.slowest;
+  for (const Hop& hop : path.hops) {
     LinkState& link = links_[hop.link];
+    const double owns = hop.link == path.owner ? 1 : 0; // arithmetic, since a branch here cannot be predicted
     link.flows += added;
+    link.owned += added * owns;
+    link.spare -= added_load * (1 - owns);
     link.fastest = std::max(link.fastest, rate);
     link.smallest_bytes = std::min(link.smallest_bytes, path.smallest_bytes);
-    if (hop.link == path.owner) {
-      link.owned += added;
-      link.slowest = flows > 0 ? std::min(link.slowest, rate) : link.slowest;
-      continue;
-    }
-    link.spare -= added_load;
-    if (link.place != none || link.spare < -rounding * link.bandwidth) {
+    if (link.spare < link.least_spare || link.spare > link.most_spare) {
       touch(hop.link);
-      if (link.owned > 0 && link.bandwidth != unlimited)
-        link.served_bytes -= debt / link.owned;
     }
   }
 }
@@ -192,7 +191,6 @@ std::span<const FairShare::Ended> FairShare::step() {
   } else {
     solve(link);
   }
-  reschedule();
   return ended_;
 }
 
@@ -205,7 +203,7 @@ void FairShare::end_flows(LinkId id) {
     PathState& path = paths_[path_id];
     weigh_blame(path);
     do {
-      ended_.push_back({path.ends.top().id, path.blamed});
+      ended_.push_back({path.ends.top().id, path_id, path.blamed});
       path.ends.erase(0);
     } while (!path.ends.empty() && path.ends.top().key + path.offset_bytes <= reached);
     if (path.ends.empty()) {
@@ -216,6 +214,16 @@ void FairShare::end_flows(LinkId id) {
       book(path, static_cast<double>(path.ends.size()), link.level);
     }
   } while (!link.ends.empty() && link.ends.top().key <= reached);
+
+  // Other links' events will give these time to arrive.
+  if (!link.ends.empty()) {
+    const PathState& next = paths_[link.ends.top().id];
+    prefetch_at<4 * cache_line_bytes>(&next.ends.top());
+    prefetch(next.ends[next.ends.size() - 1]);
+    for (std::size_t place = 1; place < std::min<std::size_t>(link.ends.size(), 5); ++place) {
+      prefetch(paths_[link.ends[place].id]);
+    }
+  }
 }
 
 /// Shares out one link exactly, given the levels of the others.
@@ -226,7 +234,7 @@ void FairShare::solve(LinkId id) {
   for (const Member& member : link.members) {
     const PathState& path = paths_[member.path];
     Claim claim{member.path, none, unlimited, path.flows};
-    for (const Hop& hop : hops_of(path)) {
+    for (const Hop& hop : path.hops) {
       const BytesPerSecond level = hop.link == id ? unlimited : links_[hop.link].level;
       claim.elsewhere = level < claim.limit ? hop.link : claim.elsewhere;
       claim.limit = std::min(claim.limit, level);
@@ -270,7 +278,7 @@ BytesPerSecond FairShare::fill(BytesPerSecond bandwidth) {
 }
 
 /// Brings the link's counters up to now; this must come before any change to its rates.
-void FairShare::touch(LinkId id) {
+inline void FairShare::touch(LinkId id) {
   LinkState& link = links_[id];
   if (link.touched) {
     return;
@@ -280,12 +288,52 @@ void FairShare::touch(LinkId id) {
   const Seconds elapsed = now_ - link.updated;
   link.updated = now_;
   link.misplaced_bytes += link.drift * elapsed;
+  link.debt_bytes += link.overload * elapsed;
   link.served_bytes = link.ends.empty() ? 0 : link.served_bytes + link.level * elapsed;
 }
 
 /// Outdated bookings must not starve the owned flows: max-min gives each at least an equal share of its bottleneck.
-BytesPerSecond FairShare::level_of(const LinkState& link) {
-  return std::min(link.ceiling, std::max(link.spare / link.owned, link.bandwidth / link.flows));
+BytesPerSecond FairShare::level_with(const LinkState& link, double newcomers) {
+  return std::min(link.ceiling,
+                  std::max(link.spare / (link.owned + newcomers), link.bandwidth / (link.flows + newcomers)));
+}
+
+/// Renews the link's level, and returns when it next needs attention.
+inline Seconds FairShare::reckon(LinkState& link) const {
+  const bool is_ceiling = link.bandwidth == unlimited;
+  if (link.owned > 0) {
+    link.level = level_with(link, 0);
+    if (link.debt_bytes > 0) {
+      link.served_bytes -= std::exchange(link.debt_bytes, 0) / link.owned;
+    }
+    link.next_end = now_ + std::max(0.0, link.ends.top().key - link.served_bytes) / link.level;
+    if (is_ceiling) {
+      return link.next_end;
+    }
+    link.drift = std::max(link.fastest - link.level, link.level - link.slowest);
+    link.overload = 0;
+    const BytesPerSecond slack = slack_part * tolerance_ * link.level * link.owned;
+    link.least_spare = link.spare - slack;
+    link.most_spare = link.spare + slack;
+  } else {
+    link.level = link.ceiling;
+    link.next_end = link.slowest = unlimited;
+    if (link.spare >= -rounding * link.bandwidth) {
+      link.least_spare = -rounding * link.bandwidth;
+      link.most_spare = unlimited;
+      link.drift = link.misplaced_bytes = link.overload = link.debt_bytes = 0;
+      return unlimited;
+    }
+    link.overload = -link.spare;
+    link.drift = std::min(link.overload, link.fastest - link.bandwidth / link.flows);
+    link.least_spare = link.most_spare = link.spare;
+  }
+  if (link.drift <= rounding * link.fastest) {
+    link.drift = link.misplaced_bytes = 0;
+    return link.next_end;
+  }
+  const double allowed_bytes = std::max(0.0, tolerance_ * link.smallest_bytes - link.misplaced_bytes);
+  return std::min(link.next_end, now_ + allowed_bytes / link.drift);
 }
 
 void FairShare::reschedule() {
@@ -293,22 +341,7 @@ void FairShare::reschedule() {
   for (const LinkId id : touched_) {
     LinkState& link = links_[id];
     link.touched = false;
-    if (link.owned > 0) {
-      link.level = level_of(link);
-      link.next_end = now_ + std::max(0.0, link.ends.top().key - link.served_bytes) / link.level;
-      link.drift = std::max(link.fastest - link.level, link.level - link.slowest);
-    } else {
-      link.level = link.ceiling;
-      link.next_end = link.slowest = unlimited;
-      link.drift = std::min(-link.spare, link.fastest - link.bandwidth / link.flows);
-    }
-    Seconds due = link.next_end;
-    if (link.drift > rounding * link.fastest && link.bandwidth != unlimited) {
-      due = std::min(due, now_ + std::max(0.0, tolerance_ * link.smallest_bytes - link.misplaced_bytes) / link.drift);
-    } else {
-      link.drift = link.misplaced_bytes = 0;
-    }
-
+    const Seconds due = reckon(link);
     if (due == unlimited) {
       if (link.place != none) {
         agenda_.erase(link.place, mover);
@@ -326,7 +359,7 @@ void FairShare::reschedule() {
 /// A running majority vote, by time, on the class of link that has owned the path.
 void FairShare::weigh_blame(PathState& path) const {
   const Cause kind = links_[path.owner].kind;
-  const Seconds owned_for = now_ - path.owned_since;
+  const auto owned_for = static_cast<float>(now_ - path.owned_since);
   path.owned_since = now_;
   path.blame_lead += kind == path.blamed ? owned_for : -owned_for;
   if (path.blame_lead <= 0) {

@@ -7,6 +7,7 @@
 
 #include "sim/containers/heap.hpp"
 #include "sim/containers/pool.hpp"
+#include "sim/containers/prefetch.hpp"
 #include "sim/network/link_filter.hpp"
 
 namespace fabricast {
@@ -22,6 +23,7 @@ class FairShare {
 public:
   struct Ended {
     FlowId flow;
+    PathId path;
     Cause limit;
   };
 
@@ -30,7 +32,16 @@ public:
   void add_path(std::span<const LinkId> links);
   void start(FlowId flow, PathId path, double bytes, Seconds now);
 
-  Seconds next_event() const { return agenda_.empty() ? unlimited : agenda_.top().key; }
+  bool admits_early(PathId path, double bytes, Seconds lead) const;
+  void expect(PathId path) const { prefetch(paths_[path]); }
+
+  /// Must be asked before time goes on.
+  Seconds next_event() {
+    if (!touched_.empty()) {
+      reschedule();
+    }
+    return agenda_.empty() ? unlimited : agenda_.top().key;
+  }
   /// Goes on to `next_event()`. The flows that ended there, if any, are valid until the next call.
   std::span<const Ended> step();
 
@@ -47,45 +58,47 @@ private:
     std::int32_t hop;
   };
 
-  struct PathState {
-    std::int32_t first_hop = 0;
-    std::int16_t hops = 0;
-    std::int8_t owner_crossings = 0; // a path may cross a link twice
-    Cause blamed = Cause::fabric;
+  struct alignas(cache_line_bytes) PathState {
     LinkId owner = none;
     std::int32_t place = 0; // in the owner's `ends`
     double flows = 0;
     BytesPerSecond booked = 0; // for each flow
     double offset_bytes = 0;   // the owner's `served_bytes` less the path's own
     double smallest_bytes = 0;
+    double last_end_bytes = 0; // no key in `ends` is above it
     Seconds owned_since = 0;
-    Seconds blame_lead = 0;
-    Seconds booked_at = 0;
-    double booked_served = 0;
+    float blame_lead = 0;
+    Cause blamed = Cause::fabric;
     Heap<boost::container::small_vector<HeapEntry, 1>> ends; // of flows, in bytes served to the path
+    boost::container::small_vector<Hop, 8> hops;
   };
 
-  struct alignas(64) LinkState {
+  struct alignas(cache_line_bytes) LinkState {
     BytesPerSecond level = unlimited;
-    BytesPerSecond spare = 0;          // bandwidth less bookings
-    double owned = 0;                  // flows
-    double flows = 0;                  // owned or not
-    BytesPerSecond fastest = 0;        // no booking on the link is above it
-    double smallest_bytes = unlimited; // no message on the link is below it
-    BytesPerSecond bandwidth = 0;
-    std::int32_t place = none; // in `agenda_`
-    bool touched = false;
-    Cause kind = Cause::fabric;
+    BytesPerSecond spare = 0;              // bandwidth less bookings
+    BytesPerSecond least_spare = 0;        // while `spare` stays between these two,
+    BytesPerSecond most_spare = unlimited; // the level need not follow it at once
+    double flows = 0;                      // owned or not
+    BytesPerSecond fastest = 0;            // no booking on the link is above it
+    double smallest_bytes = unlimited;     // no message on the link is below it
+    double owned = 0;                      // flows
 
+    BytesPerSecond bandwidth = 0;
+    std::vector<Member> members;
     BytesPerSecond slowest = unlimited; // no booking of an owned path is below it
     BytesPerSecond ceiling = unlimited; // on the level: this stands for the flow limits of other links
-    double served_bytes = 0;            // to each owned flow
+    std::int32_t place = none;          // in `agenda_`
+    bool touched = false;
+    Cause kind = Cause::fabric;
     Seconds updated = 0;
+
+    double served_bytes = 0;  // to each owned flow
     BytesPerSecond drift = 0; // how far a booking may be from the true rate
     double misplaced_bytes = 0;
+    BytesPerSecond overload = 0;
+    double debt_bytes = 0; // carried beyond its bandwidth, and still to be taken from owned flows
     Seconds next_end = unlimited;
     Heap<> ends; // of owned paths, in `served_bytes`
-    std::vector<Member> members;
   };
 
   struct Claim {
@@ -95,9 +108,6 @@ private:
     double flows;
   };
 
-  std::span<Hop> hops_of(const PathState& path) {
-    return {&hops_[path.first_hop], static_cast<std::size_t>(path.hops)};
-  }
   LinkId ceiling_link(const Link& limiting);
   void add_hop(PathId id, LinkId link);
   void enter(PathId id, std::int32_t hop);
@@ -113,7 +123,8 @@ private:
 
   void touch(LinkId id);
   void reschedule();
-  static BytesPerSecond level_of(const LinkState& link);
+  Seconds reckon(LinkState& link) const;
+  static BytesPerSecond level_with(const LinkState& link, double newcomers);
   void weigh_blame(PathState& path) const;
 
   auto path_mover() {
@@ -125,7 +136,6 @@ private:
   LinkFilter filter_;
   std::vector<LinkState> links_; // the platform's, then one for each distinct flow limit
   std::vector<PathState> paths_;
-  std::vector<Hop> hops_;
   Heap<> agenda_; // links, by their next end or solve
   Seconds now_ = 0;
   std::int64_t solves_ = 0;

@@ -17,7 +17,7 @@ public:
   virtual Seconds next_timer() const = 0;
   virtual void fire_timer() = 0;
   /// `limit` is the class of link that held the flow back the longest.
-  virtual void flow_ended(FlowId flow, Seconds now, Cause limit) = 0;
+  virtual void flow_ended(FlowId flow, PathId path, Seconds now, Cause limit) = 0;
 
 protected:
   ~NetworkClient() = default;
@@ -28,10 +28,14 @@ class Network {
 public:
   virtual ~Network() = default;
 
-  /// Paths are numbered from 0 in the order they are added. At least one of the links must limit a flow's rate.
+  /// Paths are numbered from 0 in the order they are added.
   virtual void add_path(std::span<const LinkId> links) = 0;
-  /// Only from the client's callbacks, at their time.
+  /// Only from the client's callbacks, at their time. One of the path's links must limit the rate.
   virtual void start(FlowId flow, PathId path, double bytes, Seconds now) = 0;
+  /// Whether such a flow may start `lead` before its time, for no more error than the model allows itself.
+  virtual bool admits_early(PathId /*path*/, double /*bytes*/, Seconds /*lead*/) const { return false; }
+  /// A hint that a flow will soon start on the path.
+  virtual void expect(PathId /*path*/) const {}
   /// Runs from time 0 until there are no flows and no timers.
   virtual void run(NetworkClient& client) = 0;
   virtual std::int64_t solves() const { return 0; }

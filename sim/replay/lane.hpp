@@ -1,10 +1,8 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-
 #include "sim/collectives/step.hpp"
 #include "sim/outcome.hpp"
-#include "sim/replay/ledgers.hpp"
+#include "sim/replay/inboxes.hpp"
 
 namespace fabricast {
 
@@ -27,33 +25,59 @@ private:
   std::uint64_t state_;
 };
 
-/// The requests of one group. A wait needs only the last of them to end.
-struct Requests {
-  std::int32_t pending = 0;
-  Seconds overhead = 0; // CPU time to take in those that have ended
-  Arrival latest;
-};
-
-/// A sequence of operations with a clock of its own, which runs ahead of the network's until it must wait.
-struct Lane {
-  enum class Blocked : std::uint8_t { no, on_group, on_queue, for_good };
-
+/// A sequence of operations with a clock of its own, which runs ahead of the network's until it must wait. It keeps
+/// account of where its time went.
+struct alignas(cache_line_bytes) Lane {
   Seconds clock = 0;
   Dice dice;
   LedgerId ledger = none;
   Rank rank = 0;
-  Blocked blocked = Blocked::no;
+  InboxId awaited = none;
+  std::int32_t posts_left = 0; // before it lets the network catch up
   bool copying = false;
-  std::int16_t sends_ahead = 0; // since it last let the network catch up
-  std::int32_t awaited = 0;     // the group or the queue
-  Steps steps;                  // of the collective that it is in, if any
-  const Communicator* communicator = nullptr;
-  Stream<Operation> operations;
-  Seconds network_streak = 0; // how long, up to `clock`, it has done nothing but communicate
+  Steps steps;                   // of the collective that it is in, if any
+  const Rank* members = nullptr; // of that collective
+  std::int32_t tag = 0;          // likewise
+  Stream<Operation> operations;  // none once it has ended
+  Seconds network_streak = 0;    // how long, up to `clock`, it has done nothing but communicate
   PhaseTimes phases;
-  boost::container::small_vector<Requests, 1> groups;
-  std::vector<Chain> queues;         // of arrivals that are taken one by one, by group
-  std::vector<std::int32_t> relayed; // messages that await their release
+
+  /// A factor for the next piece of CPU time.
+  double noise(double jitter) { return 1 + jitter * (2 * dice.uniform() - 1); }
+
+  void spend_overhead(Seconds time) {
+    clock += time;
+    phases.network += time;
+    network_streak += time;
+  }
+
+  void work(Seconds time, Cause cause, Ledgers& ledgers) {
+    clock += time;
+    network_streak = 0;
+    ledgers.edit(ledger)[cause] += time;
+    (cause == Cause::packing ? phases.packing : phases.compute) += time;
+  }
+
+  /// Ends a wait. The CPU time to take in the earlier arrivals hides in the wait for the last.
+  void absorb(Inboxes::Collected collected, double jitter, Ledgers& ledgers) {
+    Arrival& last = collected.last;
+    const double factor = noise(jitter);
+    spend_overhead(factor * std::max(0.0, collected.overhead - last.overhead));
+    const bool waited = last.time > clock;
+    ledgers.drop(waited ? std::exchange(ledger, last.ledger) : last.ledger);
+    if (waited) {
+      const Seconds blocked = last.time - clock;
+      const Seconds under_way = std::min<Seconds>(blocked, last.under_way);
+      (copying ? phases.copies : phases.network) += under_way;
+      network_streak = under_way + (under_way < blocked ? 0 : network_streak);
+      clock = last.time;
+      CauseTimes& times = ledgers.edit(ledger);
+      times[Cause::latency] += last.latency;
+      times[last.limit] += last.transfer;
+    }
+    copying = false;
+    spend_overhead(factor * last.overhead);
+  }
 };
 
 } // namespace fabricast

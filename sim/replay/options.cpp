@@ -1,5 +1,7 @@
 #include "sim/replay/options.hpp"
 
+#include <algorithm>
+
 #include "sim/replay.hpp"
 
 namespace fabricast {
@@ -19,9 +21,19 @@ const Parameter algorithm_option{"algorithm", "Forces a collective algorithm, su
 const Parameter solver_option{
     "solver", "Our network model, or SimGrid's own as the exact reference", "fast", {}, 0, 0, {"fast", "simgrid"}};
 const Parameter tolerance_option{
-    "tolerance", "Part of a message that the fast solver may carry at an outdated rate; 0 solves at every event",
-    "1%",        Dimension::fraction,
-    0,           1};
+    "tolerance",
+    "Part of a message that the fast solver may misplace before it solves a link again; 0 solves at every event. "
+    "By default it grows with the job, from 0.1% up to 64 ranks to 25% from 1000",
+    "",
+    Dimension::fraction,
+    0,
+    1};
+
+double default_tolerance(Rank ranks) {
+  // Errors average out over many ranks, and a small job is quick at any tolerance. docs/speed.md has the measurements.
+  const double size = ranks / 2000.0;
+  return std::clamp(size * size, 0.001, 0.25);
+}
 
 const Parameter& seed_parameter() {
   static const Parameter seed{"seed", "Seeds noise and random placement", "1", Dimension::count, 0, 1e15};

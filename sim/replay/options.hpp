@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/allocation.hpp"
 #include "sim/parameter.hpp"
 
 namespace fabricast {
@@ -9,5 +10,7 @@ enum class Solver { fast, simgrid };
 extern const Parameter algorithm_option;
 extern const Parameter solver_option;
 extern const Parameter tolerance_option;
+
+double default_tolerance(Rank ranks);
 
 } // namespace fabricast

@@ -53,10 +53,7 @@ void Paths::add(EndpointId from, EndpointId to) {
   const Endpoint& source = allocation_.endpoints[from];
   path.leaves_node = source.node != allocation_.endpoints[to].node;
   path.message_cost_bytes = path.leaves_node ? static_cast<float>(source.message_cost_bytes) : 0;
-  if (path.lone_rate != unlimited) {
-    path.in_network = paths_in_network_++;
-    network_.add_path(links);
-  }
+  network_.add_path(links);
   paths_.push_back(path);
   links_ends_.push_back(links_.size());
 }

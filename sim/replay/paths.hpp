@@ -14,7 +14,6 @@ struct Path {
   BytesPerSecond lone_rate = unlimited; // of a flow that meets no other
   Bytes carried = 0;
   float message_cost_bytes = 0;
-  PathId in_network = -1; // none if nothing limits its rate
   Cause narrowest = Cause::fabric;
   bool leaves_node = false;
 };
@@ -25,15 +24,15 @@ public:
   Paths(const Allocation& allocation, const Protocol& protocol, Network& network)
       : allocation_(allocation), protocol_(protocol), network_(network), known_(allocation.endpoints.size()) {}
 
-  std::int32_t between(EndpointId from, EndpointId to) {
-    const auto [entry, is_new] = known_[from].try_emplace(to, static_cast<std::int32_t>(paths_.size()));
+  PathId between(EndpointId from, EndpointId to) {
+    const auto [entry, is_new] = known_[from].try_emplace(to, static_cast<PathId>(paths_.size()));
     if (is_new) {
       add(from, to);
     }
     return entry->second;
   }
 
-  Path& operator[](std::int32_t id) { return paths_[id]; }
+  Path& operator[](PathId id) { return paths_[id]; }
 
   std::vector<LinkLoad> busiest_links(std::size_t count, Seconds duration) const;
 
@@ -45,11 +44,10 @@ private:
   const Allocation& allocation_;
   const Protocol& protocol_;
   Network& network_;
-  std::vector<absl::flat_hash_map<EndpointId, std::int32_t>> known_; // by source
+  std::vector<absl::flat_hash_map<EndpointId, PathId>> known_; // by source
   std::vector<Path> paths_;
   std::vector<LinkId> links_;           // of all paths, one after another
   std::vector<std::size_t> links_ends_; // by path
-  PathId paths_in_network_ = 0;
 };
 
 } // namespace fabricast

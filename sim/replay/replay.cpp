@@ -11,25 +11,17 @@
 namespace fabricast {
 namespace {
 
-// A program's groups come after those that collectives and copies use.
-constexpr Group own_group = 0;
-constexpr Group relay_group = 1;
-constexpr Group first_program_group = 2;
-
-/// A lane that has posted this many sends lets the network catch up, which keeps few of them waiting to start.
-constexpr int most_sends_ahead = 8;
+/// A lane that posts a burst of requests stops after the first few, and then now and again, to let the network catch
+/// up. That keeps few flows waiting to start.
+constexpr int few_posts = 4;
+constexpr int many_posts = 64;
 constexpr std::int64_t flows_between_reports = 1 << 14;
 
-template <class Items>
-auto& grown_to(Items& items, std::size_t index) {
-  if (index >= items.size()) {
-    items.resize(index + 1);
-  }
-  return items[index];
-}
+/// What a lane's or a rank's inbox is for, apart from the one that collectives and copies use.
+enum class Use : std::uint8_t { group, one_by_one, heads, relays, channel };
 
 /// Runs the lanes of every rank.
-class Replayer final : NetworkClient, Transport::Listener {
+class Replayer final : NetworkClient {
 public:
   Replayer(const Program& program, const Allocation& allocation, const Options& options,
            const ReplayObservers& observers)
@@ -41,11 +33,13 @@ public:
         library_(library_name(options, allocation.device), allocation),
         selector_(library_, options.text(algorithm_option)),
         network_(options.choice<Solver>(solver_option) == Solver::fast
-                     ? make_fast_network(allocation.links, *options.number(tolerance_option))
+                     ? make_fast_network(allocation.links,
+                                         options.number(tolerance_option).value_or(default_tolerance(program.ranks())))
                      : make_reference_network(allocation.links)),
-        transport_(allocation, library_.protocol, *network_, ledgers_, *this),
+        inboxes_(ledgers_),
+        transport_(allocation, library_.protocol, *network_, ledgers_, inboxes_),
         lanes_(static_cast<std::size_t>(program.ranks()) * lanes_per_rank_),
-        channels_(program.ranks()) {
+        extras_(lanes_.size()) {
     open_lanes(*options.integer(seed_parameter()));
   }
 
@@ -56,14 +50,10 @@ public:
   }
 
 private:
-  struct Queued {
-    Arrival arrival;
-    std::int32_t next = none;
-  };
-
-  struct Channel {
-    Chain signals;
-    LaneId waiter = none;
+  /// What few lanes need.
+  struct Extras {
+    std::vector<InboxId> inboxes;    // by number and Use, opened on demand
+    std::vector<PipelineId> relayed; // sends that await their release
   };
 
   void open_lanes(std::uint64_t seed) {
@@ -75,7 +65,7 @@ private:
         lane.rank = rank;
         lane.dice = Dice(seeds.next());
         lane.operations = program_.operations(rank, index);
-        lane.groups.resize(own_group + 1);
+        inboxes_.open(false); // its own, numbered like the lane
         lane.ledger = ledgers_.open();
         lane.clock = ledgers_.edit(lane.ledger)[Cause::skew] = start;
         wakings_.push({start, id_of(lane)});
@@ -85,46 +75,75 @@ private:
 
   LaneId id_of(const Lane& lane) const { return static_cast<LaneId>(&lane - lanes_.data()); }
 
+  InboxId inbox_of(LaneId lane, Use use, std::size_t number = 0) {
+    std::vector<InboxId>& inboxes = extras_[lane].inboxes;
+    const std::size_t slot = number * (static_cast<std::size_t>(Use::channel) + 1) + static_cast<std::size_t>(use);
+    if (slot >= inboxes.size()) {
+      inboxes.resize(slot + 1, none);
+    }
+    if (inboxes[slot] == none) {
+      inboxes[slot] = inboxes_.open(use != Use::group && use != Use::relays);
+    }
+    return inboxes[slot];
+  }
+
   // The network's side
 
   Seconds next_waking() const { return wakings_.empty() ? unlimited : wakings_.top().key; }
-  Seconds next_timer() const override { return std::min(next_waking(), transport_.next_start()); }
-
-  void fire_timer() override {
-    if (transport_.next_start() <= next_waking()) {
-      transport_.start_next();
-      return;
-    }
-    transport_.now = std::max(transport_.now, wakings_.top().key);
-    ready_.push_back(wakings_.top().id);
-    wakings_.erase(0);
-    run_ready_lanes();
+  Seconds next_timer() const override {
+    return std::min({next_waking(), transport_.next_start(), transport_.next_delivery()});
   }
 
-  void flow_ended(FlowId flow, Seconds now, Cause limit) override {
+  void fire_timer() override {
+    const Seconds due = next_timer();
+    transport_.now = std::max(transport_.now, due);
+    if (transport_.next_start() == due) {
+      return transport_.start_next();
+    }
+    if (transport_.next_delivery() == due) {
+      transport_.deliver_ended();
+    } else {
+      inboxes_.woken.push_back(wakings_.top().id);
+      wakings_.erase(0);
+    }
+    run_woken_lanes();
+  }
+
+  void flow_ended(FlowId flow, PathId path, Seconds now, Cause limit) override {
     transport_.now = now;
-    transport_.flow_ended(flow, now, limit);
-    run_ready_lanes();
+    transport_.flow_ended(flow, path, limit);
     if (++flows_ended_ % flows_between_reports == 0 && observers_.progress) {
       const auto length = static_cast<double>(program_.length_hint());
       observers_.progress(now, length > 0 ? std::min(1.0, static_cast<double>(first_lane_operations_) / length) : 0);
     }
   }
 
-  void run_ready_lanes() {
-    while (!ready_.empty()) {
-      Lane& lane = lanes_[ready_.back()];
-      ready_.pop_back();
-      lane.sends_ahead = 0;
-      advance(lane);
+  void run_woken_lanes() {
+    while (!inboxes_.woken.empty()) {
+      running_.clear();
+      std::swap(running_, inboxes_.woken);
+      for (const LaneId id : running_) {
+        prefetch(lanes_[id]);
+      }
+      for (const LaneId id : running_) {
+        const Lane& lane = lanes_[id];
+        prefetch_at<3 * cache_line_bytes>(lane.steps ? lane.steps.frame() : lane.operations.frame());
+      }
+      for (const LaneId id : running_) {
+        advance(lanes_[id]);
+      }
+      transport_.match_posts();
     }
   }
 
   void advance(Lane& lane) {
-    while (lane.blocked == Lane::Blocked::no) {
-      if (lane.sends_ahead >= most_sends_ahead && lane.clock > transport_.now) {
-        wakings_.push({lane.clock, id_of(lane)});
-        return;
+    lane.posts_left = lane.awaited != none ? few_posts : many_posts;
+    if (lane.awaited != none) {
+      lane.absorb(inboxes_.collect(std::exchange(lane.awaited, none)), jitter_, ledgers_);
+    }
+    while (lane.awaited == none) {
+      if (lane.posts_left <= 0 && lane.clock > transport_.now) {
+        return wakings_.push({lane.clock, id_of(lane)});
       }
       if (lane.steps) {
         if (const Step* step = lane.steps.next()) {
@@ -135,7 +154,6 @@ private:
       }
       const Operation* operation = lane.operations.next();
       if (operation == nullptr) {
-        lane.blocked = Lane::Blocked::for_good;
         lane.operations = {};
         return;
       }
@@ -147,230 +165,125 @@ private:
   // Operations
 
   void perform(Lane& lane, const op::Send& send) {
-    post_send(lane, send.to, send.tag, first_program_group + send.group,
-              transport_.plan(lane.rank, send.to, send.bytes));
+    post_send(lane, {lane.rank, send.to, send.tag}, send.bytes, inbox_of(id_of(lane), Use::group, send.group));
   }
 
   void perform(Lane& lane, const op::Receive& receive) {
-    post_receive(lane, receive.from, receive.tag,
-                 {id_of(lane), static_cast<Group>(first_program_group + receive.group), receive.one_by_one});
+    post_receive(lane, {receive.from, lane.rank, receive.tag},
+                 inbox_of(id_of(lane), receive.one_by_one ? Use::one_by_one : Use::group, receive.group));
   }
 
-  void perform(Lane& lane, const op::Wait& wait) { wait_for_group(lane, first_program_group + wait.group); }
-  void perform(Lane& lane, const op::WaitAny& wait) { wait_for_queue(lane, first_program_group + wait.group); }
+  void perform(Lane& lane, const op::Wait& wait) { wait_at(lane, inbox_of(id_of(lane), Use::group, wait.group)); }
+  void perform(Lane& lane, const op::WaitAny& wait) {
+    wait_at(lane, inbox_of(id_of(lane), Use::one_by_one, wait.group));
+  }
   void perform(Lane& lane, const op::Mark& /*mark*/) { mark_time_ = std::max(mark_time_, lane.clock); }
-  void perform(Lane& lane, const op::Delay& delay) { work(lane, delay.duration, Cause::compute); }
+
+  void perform(Lane& lane, const op::Delay& delay) {
+    lane.work(delay.duration * lane.noise(jitter_), Cause::compute, ledgers_);
+  }
 
   void perform(Lane& lane, const op::Compute& compute) {
-    work(lane, allocation_.processor_of(lane.rank).time_of(compute.kernel), compute.cause);
+    lane.posts_left = std::min(lane.posts_left, few_posts);
+    lane.work(allocation_.processor_of(lane.rank).time_of(compute.kernel) * lane.noise(jitter_), compute.cause,
+              ledgers_);
   }
 
   void perform(Lane& lane, const op::Copy& copy) {
-    ++lane.groups[own_group].pending;
-    transport_.copy({lane.rank, lane.rank, 0, {id_of(lane), own_group}, lane.clock, lane.ledger}, copy.bytes, copy.to);
+    inboxes_.await(id_of(lane));
+    transport_.copy({{lane.rank, lane.rank}, id_of(lane), lane.clock, ledgers_.share(lane.ledger), true, copy.bytes},
+                    copy.to);
     lane.copying = true;
-    wait_for_group(lane, own_group);
+    wait_at(lane, id_of(lane));
   }
 
   void perform(Lane& lane, const op::Signal& signal) {
-    const Arrival arrival{.time = lane.clock,
-                          .ledger = ledgers_.share(lane.ledger),
-                          .under_way = static_cast<float>(lane.network_streak)};
-    Channel& channel = grown_to(channels_[lane.rank], signal.channel);
-    if (channel.waiter == none) {
-      channel.signals.push(queued_, queued_.add({arrival}));
-    } else {
-      resume(lanes_[std::exchange(channel.waiter, none)], arrival, 0);
-    }
+    inboxes_.deliver(inbox_of(lane.rank * lanes_per_rank_, Use::channel, signal.channel),
+                     {.time = lane.clock, .ledger = lane.ledger, .under_way = static_cast<float>(lane.network_streak)});
   }
 
   void perform(Lane& lane, const op::Await& await) {
-    Channel& channel = grown_to(channels_[lane.rank], await.channel);
-    if (!take_queued(lane, channel.signals)) {
-      channel.waiter = id_of(lane);
-      lane.blocked = Lane::Blocked::on_queue;
-      lane.awaited = none;
-    }
+    wait_at(lane, inbox_of(lane.rank * lanes_per_rank_, Use::channel, await.channel));
   }
 
   void perform(Lane& lane, const op::Collective& collective) {
     if (collective.communicator->members.size() > 1) {
-      spend_overhead(lane, jittered(lane, library_.protocol.call_overhead));
-      lane.communicator = collective.communicator;
+      lane.spend_overhead(library_.protocol.call_overhead * lane.noise(jitter_));
+      lane.members = collective.communicator->members.data();
+      lane.tag = -1 - collective.communicator->id;
       lane.steps = selector_.expand(collective);
     }
   }
 
   void take(Lane& lane, const Step& step) {
+    const LaneId id = id_of(lane);
     if (step.reduced_bytes > 0 && !library_.fuses_reductions) {
       constexpr double passes = 3; // two operands read, one written
       perform(lane, op::Compute{{.memory_bytes = passes * static_cast<double>(step.reduced_bytes)}});
     }
-    const std::vector<Rank>& members = lane.communicator->members;
-    const std::int32_t tag = -1 - lane.communicator->id;
     if (step.from >= 0) {
-      post_receive(lane, members[step.from], tag,
-                   {id_of(lane), own_group, false, step.then == Step::Then::wait_for_head});
+      post_receive(lane, {lane.members[step.from], lane.rank, lane.tag}, id,
+                   step.then == Step::Then::wait_for_head ? inbox_of(id, Use::heads) : none);
     }
     if (step.to >= 0) {
-      const Rank to = members[step.to];
-      const MessageId message = post_send(lane, to, tag, step.relays ? relay_group : own_group,
-                                          transport_.plan(lane.rank, to, step.bytes, step.chunk_bytes, step.relays));
+      const PipelineId pipeline = step.chunk_bytes > 0 ? transport_.open_pipeline(step.chunk_bytes, step.relays) : none;
       if (step.relays) {
-        lane.relayed.push_back(message);
+        extras_[id].relayed.push_back(pipeline);
       }
+      post_send(lane, {lane.rank, lane.members[step.to], lane.tag}, step.bytes,
+                step.relays ? inbox_of(id, Use::relays) : id, pipeline);
     }
     switch (step.then) {
       case Step::Then::go_on:
         return;
       case Step::Then::wait:
-        return wait_for_group(lane, own_group);
+        return wait_at(lane, id);
       case Step::Then::wait_for_head:
-        return wait_for_queue(lane, own_group);
+        return wait_at(lane, inbox_of(id, Use::heads));
       case Step::Then::wait_for_relays:
-        for (const MessageId message : lane.relayed) {
-          transport_.release(message, lane.clock, lane.ledger);
+        for (const PipelineId pipeline : extras_[id].relayed) {
+          transport_.release(pipeline, lane.clock, lane.ledger);
         }
-        lane.relayed.clear();
-        return wait_for_group(lane, relay_group);
+        extras_[id].relayed.clear();
+        return wait_at(lane, inbox_of(id, Use::relays));
     }
   }
 
-  MessageId post_send(Lane& lane, Rank to, std::int32_t tag, int group, const Transport::Shipping& shipping) {
-    spend_overhead(lane, jittered(lane, library_.protocol.send_overhead + shipping.copy_time));
-    ++lane.sends_ahead;
-    if (!shipping.eager) {
-      ++grown_to(lane.groups, group).pending;
-    }
-    return transport_.send({lane.rank, to, tag, {id_of(lane), static_cast<Group>(group)}, lane.clock, lane.ledger},
-                           shipping);
-  }
-
-  void post_receive(Lane& lane, Rank from, std::int32_t tag, const Mailbox& mailbox) {
-    if (!mailbox.one_by_one) {
-      ++grown_to(lane.groups, mailbox.group).pending;
-    }
-    transport_.receive({from, lane.rank, tag, mailbox, lane.clock, lane.ledger});
-  }
-
-  // A lane's time
-
-  Seconds jittered(Lane& lane, Seconds time) const { return time * (1 + jitter_ * (2 * lane.dice.uniform() - 1)); }
-
-  static void spend_overhead(Lane& lane, Seconds time) {
-    lane.clock += time;
-    lane.phases.network += time;
-    lane.network_streak += time;
-  }
-
-  void work(Lane& lane, Seconds nominal, Cause cause) {
-    const Seconds time = jittered(lane, nominal);
-    lane.clock += time;
-    lane.network_streak = 0;
-    ledgers_.edit(lane.ledger)[cause] += time;
-    (cause == Cause::packing ? lane.phases.packing : lane.phases.compute) += time;
-  }
-
-  /// Ends a wait, and takes over the arrival's ledger. `overhead` is the CPU time for all that was waited for; that
-  /// of earlier arrivals hides in the wait for the last.
-  void absorb(Lane& lane, Arrival arrival, Seconds overhead) {
-    const double noise = jittered(lane, 1);
-    spend_overhead(lane, noise * (overhead - arrival.overhead));
-    if (arrival.time > lane.clock) {
-      const Seconds blocked = arrival.time - lane.clock;
-      const Seconds under_way = std::min<Seconds>(blocked, arrival.under_way);
-      (lane.copying ? lane.phases.copies : lane.phases.network) += under_way;
-      lane.network_streak = under_way + (under_way < blocked ? 0 : lane.network_streak);
-      lane.clock = arrival.time;
-      std::swap(lane.ledger, arrival.ledger);
-      ledgers_.drop(arrival.ledger);
-      CauseTimes& times = ledgers_.edit(lane.ledger);
-      times[Cause::latency] += arrival.latency;
-      times[arrival.limit] += arrival.transfer;
-    } else if (arrival.ledger != none) {
-      ledgers_.drop(arrival.ledger);
-    }
-    lane.copying = false;
-    spend_overhead(lane, noise * arrival.overhead);
-  }
-
-  // Waiting
-
-  void wait_for_group(Lane& lane, int group) {
-    Requests& requests = grown_to(lane.groups, group);
-    if (requests.pending == 0) {
-      absorb(lane, requests.latest, requests.overhead);
-      requests = {};
+  void post_send(Lane& lane, const Envelope& envelope, Bytes bytes, InboxId inbox, PipelineId pipeline = none) {
+    Seconds overhead = library_.protocol.send_overhead;
+    if (pipeline == none && transport_.is_eager(envelope.from, envelope.to, bytes)) {
+      overhead += static_cast<double>(bytes) / library_.protocol.eager_copy_rate;
+      inbox = none;
     } else {
-      lane.blocked = Lane::Blocked::on_group;
-      lane.awaited = group;
+      inboxes_.await(inbox);
     }
+    lane.spend_overhead(overhead * lane.noise(jitter_));
+    --lane.posts_left;
+    transport_.post({envelope, inbox, lane.clock, ledgers_.share(lane.ledger), true, bytes, pipeline});
   }
 
-  void wait_for_queue(Lane& lane, int group) {
-    if (!take_queued(lane, grown_to(lane.queues, group))) {
-      lane.blocked = Lane::Blocked::on_queue;
-      lane.awaited = group;
-    }
+  void post_receive(Lane& lane, const Envelope& envelope, InboxId inbox, InboxId head_inbox = none) {
+    --lane.posts_left;
+    inboxes_.await(inbox);
+    transport_.post({.envelope = envelope,
+                     .inbox = inbox,
+                     .time = lane.clock,
+                     .ledger = ledgers_.share(lane.ledger),
+                     .head_inbox = head_inbox});
   }
 
-  bool take_queued(Lane& lane, Chain& queue) {
-    if (queue.empty()) {
-      return false;
-    }
-    const std::int32_t id = queue.pop(queued_);
-    absorb(lane, queued_[id].arrival, queued_[id].arrival.overhead);
-    queued_.remove(id);
-    return true;
-  }
-
-  void resume(Lane& lane, const Arrival& arrival, Seconds overhead) {
-    absorb(lane, arrival, overhead);
-    lane.blocked = Lane::Blocked::no;
-    ready_.push_back(id_of(lane));
-  }
-
-  void end_request(const Mailbox& mailbox, const Arrival& arrival) {
-    Lane& lane = lanes_[mailbox.lane];
-    Requests& requests = lane.groups[mailbox.group];
-    requests.overhead += arrival.overhead;
-    if (arrival.time + arrival.overhead > requests.latest.time + requests.latest.overhead) {
-      ledgers_.share(arrival.ledger);
-      if (requests.latest.ledger != none) {
-        ledgers_.drop(requests.latest.ledger);
-      }
-      requests.latest = arrival;
-    }
-    if (--requests.pending == 0 && lane.blocked == Lane::Blocked::on_group && lane.awaited == mailbox.group) {
-      resume(lane, requests.latest, requests.overhead);
-      requests = {};
-    }
-  }
-
-  void enqueue(const Mailbox& mailbox, const Arrival& arrival) {
-    Lane& lane = lanes_[mailbox.lane];
-    ledgers_.share(arrival.ledger);
-    if (lane.blocked == Lane::Blocked::on_queue && lane.awaited == mailbox.group) {
-      resume(lane, arrival, arrival.overhead);
+  void wait_at(Lane& lane, InboxId inbox) {
+    if (inboxes_.wait(inbox, id_of(lane))) {
+      lane.absorb(inboxes_.collect(inbox), jitter_, ledgers_);
     } else {
-      grown_to(lane.queues, mailbox.group).push(queued_, queued_.add({arrival}));
+      lane.awaited = inbox;
     }
-  }
-
-  void sent(const Mailbox& mailbox, const Arrival& arrival) override { end_request(mailbox, arrival); }
-  void head_received(const Mailbox& mailbox, const Arrival& arrival) override { enqueue(mailbox, arrival); }
-
-  void received(const Mailbox& mailbox, const Arrival& message, Seconds copy_time) override {
-    Arrival arrival = message;
-    arrival.overhead = static_cast<float>(library_.protocol.receive_overhead + copy_time);
-    mailbox.one_by_one ? enqueue(mailbox, arrival) : end_request(mailbox, arrival);
   }
 
   // The end
 
   void refuse_deadlock() const {
-    const auto stuck =
-        std::ranges::find_if(lanes_, [](const Lane& lane) { return lane.blocked != Lane::Blocked::for_good; });
+    const auto stuck = std::ranges::find_if(lanes_, [](const Lane& lane) { return lane.awaited != none; });
     const std::string unmatched = transport_.describe_unmatched();
     if (stuck != lanes_.end()) {
       throw InputError("deadlock: rank {} cannot go on; {}", stuck->rank,
@@ -408,12 +321,12 @@ private:
   Selector selector_;
   std::unique_ptr<Network> network_;
   Ledgers ledgers_;
+  Inboxes inboxes_;
   Transport transport_;
   std::vector<Lane> lanes_;
-  std::vector<std::vector<Channel>> channels_; // by rank
-  Pool<Queued> queued_;
+  std::vector<Extras> extras_; // by lane
   Heap<> wakings_;
-  std::vector<LaneId> ready_;
+  std::vector<LaneId> running_;
   Seconds mark_time_ = 0;
   std::int64_t flows_ended_ = 0;
   std::int64_t first_lane_operations_ = 0;

@@ -14,6 +14,10 @@ public:
 
   void add_path(std::span<const LinkId> links) override { sharing_.add_path(links); }
   void start(FlowId flow, PathId path, double bytes, Seconds now) override { sharing_.start(flow, path, bytes, now); }
+  bool admits_early(PathId path, double bytes, Seconds lead) const override {
+    return sharing_.admits_early(path, bytes, lead);
+  }
+  void expect(PathId path) const override { sharing_.expect(path); }
   std::int64_t solves() const override { return sharing_.solves(); }
   void run(NetworkClient& client) override;
 
@@ -33,8 +37,8 @@ public:
         client_->fire_timer();
         continue;
       }
-      for (const auto [flow, limit] : sharing_.step()) {
-        client_->flow_ended(flow, now_, limit);
+      for (const auto [flow, path, limit] : sharing_.step()) {
+        client_->flow_ended(flow, path, now_, limit);
       }
     }
     return now_ - before;

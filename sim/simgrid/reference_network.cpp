@@ -140,7 +140,7 @@ private:
     const Flow flow = std::move(flows_.extract(&comm).mapped());
     finished_.push_back(flow.comm);
     const Seconds now = std::max(clock, flow.began);
-    client_->flow_ended(flow.id, now, leave_links(flow, now));
+    client_->flow_ended(flow.id, flow.path, now, leave_links(flow, now));
     arm_timer();
   }
 
