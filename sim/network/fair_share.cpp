@@ -24,7 +24,8 @@ FairShare::FairShare(std::span<const Link> links, double tolerance)
   }
 }
 
-void FairShare::add_path(std::span<const LinkId> links) {
+void FairShare::add_path(std::span<const LinkId> links, Seconds now) {
+  now_ = now;
   const auto id = static_cast<PathId>(paths_.size());
   paths_.emplace_back();
   const Link* limiting = nullptr;

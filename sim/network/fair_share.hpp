@@ -29,7 +29,7 @@ public:
 
   FairShare(std::span<const Link> links, double tolerance);
 
-  void add_path(std::span<const LinkId> links);
+  void add_path(std::span<const LinkId> links, Seconds now);
   void start(FlowId flow, PathId path, double bytes, Seconds now);
 
   bool admits_early(PathId path, double bytes, Seconds lead) const;

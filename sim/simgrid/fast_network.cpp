@@ -12,7 +12,7 @@ class FastNetwork final : public Network {
 public:
   FastNetwork(std::span<const Link> links, double tolerance) : sharing_(links, tolerance) {}
 
-  void add_path(std::span<const LinkId> links) override { sharing_.add_path(links); }
+  void add_path(std::span<const LinkId> links) override { sharing_.add_path(links, now_); }
   void start(FlowId flow, PathId path, double bytes, Seconds now) override { sharing_.start(flow, path, bytes, now); }
   bool admits_early(PathId path, double bytes, Seconds lead) const override {
     return sharing_.admits_early(path, bytes, lead);

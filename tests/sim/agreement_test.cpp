@@ -83,7 +83,7 @@ TEST_CASE("the fast solver agrees with SimGrid's on 200 random platforms and wor
     const RandomCase random(seed);
     const Outcome reference = run(random.script, random.platform, {{"solver", "simgrid"}});
     const Outcome exact = run(random.script, random.platform, {{"tolerance", "0"}});
-    const Outcome batched = run(random.script, random.platform);
+    const Outcome batched = run(random.script, random.platform, {{"tolerance", "1%"}}); // the default at 200 ranks
     CHECK(exact.time == near(reference.time, 1e-3)); // SimGrid rounds each message to whole bytes
     CHECK(batched.time == near(reference.time, 0.01));
     CHECK(batched.bytes == reference.bytes);
