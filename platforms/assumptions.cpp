@@ -1,8 +1,6 @@
 #include "platforms/assumptions.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include "platforms/options.hpp"
 #include "sim/library/parameters.hpp"
@@ -101,9 +99,7 @@ std::vector<Assumption> job_assumptions(const Machine& machine, const std::vecto
   return found;
 }
 
-std::vector<Assumption> machine_assumptions(const Machine& machine) {
-  std::vector<int> classes(machine.classes.size());
-  std::iota(classes.begin(), classes.end(), 0);
+std::vector<Assumption> machine_assumptions(const Machine& machine, const std::vector<int>& classes) {
   std::vector<Assumption> found = gather(machine, classes, {});
   std::erase_if(found, [](const Assumption& each) { return each.key.ends_with("fabric.name"); });
   return found;

@@ -10,8 +10,8 @@ namespace fabricast {
 std::vector<Assumption> job_assumptions(const Machine& machine, const std::vector<int>& classes,
                                         const Allocation& allocation, const Options& options);
 
-/// The assumed values of the whole machine.
-std::vector<Assumption> machine_assumptions(const Machine& machine);
+/// The assumed values of `classes`, whatever runs on them.
+std::vector<Assumption> machine_assumptions(const Machine& machine, const std::vector<int>& classes);
 
 /// The `mpi.*` and `nccl.*` values that the machine gives.
 std::map<std::string, std::string> library_settings_of(const Machine& machine);

@@ -37,6 +37,10 @@ struct PlatformOptions {
 
 const PlatformOptions& option();
 
+inline bool names_classes(const Options& options) {
+  return options.has(option().node_class) || options.has(option().partition);
+}
+
 int threads_of(const Options& options);
 
 /// A platform's own noise, overridden by `--jitter` and `--skew`.

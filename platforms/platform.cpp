@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 
 #include "platforms/assumptions.hpp"
 #include "platforms/fabric/network.hpp"
@@ -40,7 +41,10 @@ public:
                                values.number("nic.bandwidth"), node.notes});
     }
     whole.partitions = machine_->partitions;
-    whole.assumptions = machine_assumptions(*machine_);
+    std::vector<int> classes(counts.size());
+    std::iota(classes.begin(), classes.end(), 0);
+    whole.assumptions =
+        machine_assumptions(*machine_, names_classes(options) ? selected_classes(*machine_, options) : classes);
     return whole;
   }
 

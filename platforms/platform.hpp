@@ -87,7 +87,7 @@ public:
   virtual ~Platform() = default;
 
   virtual PlacedJob place(const Options& options, const RankWish& wish) const = 0;
-  /// `options` sizes a machine that has as many nodes as asked for.
+  /// `options` sizes a machine that has as many nodes as asked for. A class or partition in it narrows the assumptions.
   virtual PlatformSummary summary(const Options& options) const = 0;
   /// Between two hosts as the export names them; a node's name alone means its first socket.
   virtual RouteSummary route(const Options& options, const std::string& from, const std::string& to) const = 0;

@@ -14,4 +14,5 @@ function(fabricast_test name library)
 endfunction()
 
 add_subdirectory(sim)
+add_subdirectory(platforms)
 add_subdirectory(workloads)

@@ -129,7 +129,7 @@ private:
 
   Layout from_hostfile(const RankWish& wish) {
     std::optional<Device> device = asked_device(options_);
-    const bool restricted = options_.has(option().node_class) || options_.has(option().partition);
+    const bool restricted = names_classes(options_);
     const std::vector<int> allowed = restricted ? selected_classes(machine_, options_) : std::vector<int>();
     Layout layout = lay_out_hostfile(options_, wish, [&](const std::string& name) {
       const Address address = find_address(machine_, *allocation_, name);

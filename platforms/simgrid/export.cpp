@@ -43,10 +43,10 @@ struct Door {
 
 struct Switch {
   std::string name;
+  Door door;                                  // short names, since every bypass route repeats them
   std::vector<std::vector<EndpointId>> nodes; // the hosts of each
 
   EndpointId first_host() const { return nodes.front().front(); }
-  Door door() const { return {name, name + ".switch"}; }
 };
 
 class Exporter {
@@ -67,7 +67,8 @@ public:
         const auto [entry, is_new] =
             switch_numbers.try_emplace(whole_.switch_name(endpoints.front()), switches_.size());
         if (is_new) {
-          switches_.push_back({entry->first});
+          switches_.push_back(
+              {entry->first, {fmt::format("leaf{}", entry->second), fmt::format("s{}", entry->second)}});
         }
         switches_[entry->second].nodes.push_back(endpoints);
       }
@@ -85,7 +86,7 @@ public:
     }
     const pugi::xml_node root = add(platform, "zone", {{"id", "machine"}, {"routing", "Full"}});
     add(root, "prop", {{"id", "name"}, {"value", machine_.name}});
-    add_links(root);
+    add_links(add(root, "zone", {{"id", "links"}, {"routing", "None"}})); // first, for all other zones to use
     for (const Switch& each : switches_) {
       add_switch(root, each);
     }
@@ -213,8 +214,9 @@ private:
   }
 
   void add_switch(pugi::xml_node root, const Switch& hub) const {
-    const pugi::xml_node zone = add(root, "zone", {{"id", hub.name}, {"routing", "Floyd"}});
-    const Door centre = door_of(hub.door().gateway, true);
+    const pugi::xml_node zone = add(root, "zone", {{"id", hub.door.zone}, {"routing", "Floyd"}});
+    add(zone, "prop", {{"id", "name"}, {"value", hub.name}});
+    const Door centre = door_of(hub.door.gateway, true);
     add(zone_behind(zone, centre), "router", {{"id", centre.gateway}});
     std::vector<Door> nodes;
     nodes.reserve(hub.nodes.size());
@@ -240,7 +242,7 @@ private:
           continue;
         }
         const Route usual = trunks(from, to.first_host());
-        add_route(root, from.door(), to.door(), usual);
+        add_route(root, from.door, to.door, usual);
         for (const std::vector<EndpointId>& hosts : to.nodes) {
           const bool wrapped = has_host_zones(hosts.front());
           for (const EndpointId host : std::span(hosts).first(wrapped ? hosts.size() : 1)) {
@@ -248,7 +250,7 @@ private:
               const std::string target =
                   wrapped ? door_of(whole_.host_name(host), true).zone : whole_.node_name(whole_.endpoints[host].node);
               count_routes(1);
-              add_hops(add_between(root, "bypassZoneRoute", from.door(), {target, to.door().gateway}), route);
+              add_hops(add_between(root, "bypassZoneRoute", from.door, {target, to.door.gateway}), route);
             }
           }
         }

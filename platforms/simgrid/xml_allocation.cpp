@@ -1,5 +1,8 @@
 #include "platforms/simgrid/xml_allocation.hpp"
 
+#include <algorithm>
+
+#include <simgrid/kernel/routing/NetPoint.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
@@ -10,6 +13,50 @@
 namespace fabricast {
 
 namespace s4u = simgrid::s4u;
+
+namespace {
+
+using simgrid::kernel::routing::NetPoint;
+using simgrid::kernel::routing::NetZoneImpl;
+
+/// Opens the two steps of SimGrid's routing that tell of a missing route, where `route_to` would abort.
+struct ZoneSteps : NetZoneImpl {
+  using NetZoneImpl::get_bypass_route;
+  using NetZoneImpl::get_local_route;
+};
+
+/// From the root down to the zone that holds `point`.
+std::vector<NetZoneImpl*> zones_around(const NetPoint* point) {
+  std::vector<NetZoneImpl*> zones;
+  for (NetZoneImpl* zone = point->get_englobing_zone(); zone != nullptr; zone = zone->get_parent()) {
+    zones.insert(zones.begin(), zone);
+  }
+  return zones;
+}
+
+/// Whether every pair of zones on the way has a route. Gaps inside one zone are harmless to ask about.
+bool zones_are_joined(const NetPoint* from, const NetPoint* to) {
+  const std::vector<NetZoneImpl*> sources = zones_around(from);
+  const std::vector<NetZoneImpl*> targets = zones_around(to);
+  const auto [source, target] = std::ranges::mismatch(sources, targets);
+  NetZoneImpl* common = *std::prev(source);
+  if (std::string_view(typeid(*common).name()).ends_with("EmptyZoneE")) { // routing="None"; the class is private
+    return false;
+  }
+  if (source == sources.end() || target == targets.end()) {
+    return true;
+  }
+  simgrid::kernel::routing::Route step;
+  (common->*&ZoneSteps::get_local_route)((*source)->get_netpoint(), (*target)->get_netpoint(), &step, nullptr);
+  if (step.gw_src_ == nullptr || step.gw_dst_ == nullptr) {
+    std::unordered_set<NetZoneImpl*> crossed;
+    return (common->*&ZoneSteps::get_bypass_route)(from, to, step.link_list_, nullptr, crossed);
+  }
+  return (from == step.gw_src_ || zones_are_joined(from, step.gw_src_)) &&
+         (to == step.gw_dst_ || zones_are_joined(step.gw_dst_, to));
+}
+
+} // namespace
 
 XmlAllocation::XmlAllocation(std::string path, std::vector<s4u::Host*> hosts)
     : path_(std::move(path)), hosts_(std::move(hosts)) {
@@ -45,7 +92,9 @@ void XmlAllocation::add_link(const s4u::Link* original, Cause kind) {
 std::vector<s4u::Link*> XmlAllocation::simgrid_route(EndpointId from, EndpointId to) const {
   std::vector<s4u::Link*> route;
   try {
-    hosts_[from]->route_to(hosts_[to], route, nullptr);
+    if (zones_are_joined(hosts_[from]->get_netpoint(), hosts_[to]->get_netpoint())) {
+      hosts_[from]->route_to(hosts_[to], route, nullptr);
+    }
   } catch (const std::invalid_argument&) { // Floyd and Dijkstra zones throw where Full ones give nothing
     route.clear();
   }

@@ -40,6 +40,9 @@ public:
     if (element == "link" && !links_.insert(node.attribute("id").value()).second) {
       throw InputError("link '{}' is declared twice; rename one", node.attribute("id").value());
     }
+    if (element == "link" && node.attribute("latency").empty()) {
+      throw InputError("link '{}' has no latency; add one, like latency=\"1us\"", node.attribute("id").value());
+    }
     if (element == "route" || element == "zoneRoute" || element == "ASroute") {
       check_route(node);
     }
@@ -135,6 +138,7 @@ void load_simgrid_file(const std::string& path) {
   simgrid::s4u::Engine::set_config("path", std::filesystem::absolute(path).parent_path().string()); // for its profiles
   try {
     engine.load_platform(copy_path);
+    engine.seal_platform(); // computes the routes of Floyd zones
   } catch (const std::exception& error) {
     const std::string message = boost::replace_all_copy(std::string(error.what()), copy_path, path);
     throw InputError("SimGrid cannot load {}: {}", path, message);
