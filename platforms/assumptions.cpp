@@ -92,6 +92,12 @@ std::vector<Assumption> job_assumptions(const Machine& machine, const std::vecto
                                         const Allocation& allocation, const Options& options) {
   const bool on_gpus = allocation.device == Device::gpu;
   std::vector<Assumption> found = gather(machine, classes, {!on_gpus, on_gpus, allocation.nodes > 1});
+  for (Assumption& each : found) {
+    // A GPU job uses host memory only for messages.
+    if (on_gpus && std::ranges::count(each.bears_on, Cause::memory) > 0) {
+      each.bears_on = {Cause::memory};
+    }
+  }
   std::erase_if(found, [&](const Assumption& each) {
     return each.bears_on.empty() || (each.key == "noise.jitter" && options.has(option().jitter)) ||
            (each.key == "noise.skew" && options.has(option().skew));

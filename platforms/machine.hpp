@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +7,11 @@
 #include "platforms/description/description.hpp"
 
 namespace fabricast {
+
+template <class Whole>
+Whole divide_up(Whole count, Whole per_group) {
+  return (count + per_group - 1) / per_group;
+}
 
 /// Like nodes. Its values include those of its parts.
 struct NodeClass {
@@ -32,7 +36,10 @@ struct NodeRef {
   std::int32_t node_class = 0;
   std::int32_t index = 0;
 
-  auto operator<=>(const NodeRef&) const = default;
+  bool operator==(const NodeRef&) const = default;
+  bool operator<(const NodeRef& other) const {
+    return std::pair(node_class, index) < std::pair(other.node_class, other.index);
+  }
 };
 
 /// The one description of a machine, complete and checked.

@@ -124,7 +124,7 @@ private:
        Use::cpu_ranks, {compute}, {"30%", "typical of FFTW on 256-bit vectors"}},
       {"cpu.memory-bandwidth", "Peak memory bandwidth of one socket", rate_, Use::anything, {compute, packing, memory}},
       {"cpu.memory-efficiency", "Sustained memory bandwidth over the peak", share_,
-       Use::cpu_ranks, {compute, packing, memory}, {"78%", "typical of STREAM on all cores"}},
+       Use::anything, {compute, packing, memory}, {"78%", "typical of STREAM on all cores"}},
       {"cpu.core-bandwidth", "Memory traffic, read plus written, that one core can cause", rate_,
        Use::cpu_ranks, {compute, packing}, {"14 GB/s", "typical of STREAM on one core"}},
       {"cpu.copy-rate", "Rate of one message between two ranks of a node", rate_, Use::anything, {memory},

@@ -27,7 +27,9 @@ struct Place {
   std::int32_t node_class = 0;
   std::int32_t index = 0;
 
-  auto operator<=>(const Place&) const = default;
+  bool operator<(const Place& other) const {
+    return std::tie(tier, node_class, index) < std::tie(other.tier, other.node_class, other.index);
+  }
 };
 
 struct Port {

@@ -19,14 +19,10 @@ std::vector<double> trunk_widths(int cables, double taper, bool adaptive) {
   const int trunks = adaptive ? 1 : std::max(1, cables / static_cast<int>(std::ceil(taper)));
   std::vector<double> widths(trunks);
   for (int trunk = 0; trunk < trunks; ++trunk) {
-    const int destinations = (cables - trunk + trunks - 1) / trunks;
+    const int destinations = divide_up(cables - trunk, trunks);
     widths[trunk] = destinations / taper;
   }
   return widths;
-}
-
-int divide_up(int count, int per_group) {
-  return (count + per_group - 1) / per_group;
 }
 
 /// Taking switches above the leaves to have twice as many ports as a leaf has NICs.
@@ -85,7 +81,11 @@ TreeShape::TreeShape(const NodeClass& node)
   const BytesPerSecond cable = node.port_rate();
   const Seconds latency = values.number("fabric.hop-latency");
   const auto trunk = [&](double width) {
-    return Link{width * cable, width > 1 ? cable : unlimited, latency, Cause::fabric};
+    Link link{.bandwidth = width * cable, .latency = latency, .kind = Cause::fabric};
+    if (width > 1) {
+      link.flow_limit = cable;
+    }
+    return link;
   };
   bridge = trunk(values.number("fabric.bridge-cables"));
   bridge.latency /= 2; // out of one fabric and into another is one hop

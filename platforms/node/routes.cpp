@@ -66,7 +66,7 @@ void NodeRoutes::deal_nics(int first_memory, int memories) {
   std::vector<int> load(nics);
   for (int dealt = 0; dealt < std::lcm(memories, nics); ++dealt) {
     const int round = dealt / memories;
-    const int share = ((round + 1) * memories + nics - 1) / nics;
+    const int share = divide_up((round + 1) * memories, nics);
     std::vector<std::tuple<PathClass, int, int, int>> offers;
     for (int memory = first_memory; memory < first_memory + memories; ++memory) {
       for (int nic = 0; nic < nics && std::ssize(turns_[memory]) == round; ++nic) {

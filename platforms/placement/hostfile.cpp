@@ -96,7 +96,7 @@ bool is_plain_list(const std::vector<Line>& lines) {
     }
     nodes.push_back(line.address.node);
   }
-  std::ranges::sort(nodes);
+  std::sort(nodes.begin(), nodes.end());
   return std::ranges::adjacent_find(nodes) == nodes.end();
 }
 

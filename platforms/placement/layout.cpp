@@ -12,10 +12,6 @@ namespace {
 
 enum class Policy { block, cyclic, random };
 
-std::int64_t divide_up(std::int64_t count, std::int64_t per_group) {
-  return (count + per_group - 1) / per_group;
-}
-
 /// The ranks on each node.
 std::vector<int> size_job(const AskedSize& asked, const RankWish& wish, const NodePool& pool) {
   std::int64_t available = 0;

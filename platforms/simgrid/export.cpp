@@ -18,7 +18,8 @@ using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
 using Route = std::vector<LinkId>;
 
 constexpr std::size_t most_routes = 1'000'000;
-constexpr const char* junction = "junction"; // SimGrid takes no empty route between zones
+constexpr std::size_t most_nodes_on_switch = 2048; // SimGrid loads a Floyd zone in cubic time
+constexpr const char* junction = "junction";       // SimGrid takes no empty route between zones
 
 /// SimGrid's factors model TCP on Ethernet. A TCP-gamma of 0 would also lift the limits of FATPIPE links.
 constexpr std::pair<const char*, const char*> no_tcp_corrections[] = {{"network/crosstraffic", "0"},
@@ -181,6 +182,7 @@ private:
                                         {"speed", fmt::format("{:.12g}Gf", speed / 1e9)},
                                         {"core", std::to_string(cores)}});
     add(element, "prop", {{"id", "class"}, {"value", node.name}});
+    add(element, "prop", {{"id", "node"}, {"value", whole_.node_name(endpoint.node)}});
   }
 
   Door add_node(pugi::xml_node parent, const std::vector<EndpointId>& hosts) const {
@@ -214,6 +216,11 @@ private:
   }
 
   void add_switch(pugi::xml_node root, const Switch& hub) const {
+    if (hub.nodes.size() > most_nodes_on_switch) {
+      throw InputError(
+          "an export may have at most {} nodes on one switch; use fewer, or a fat tree with smaller leaves",
+          most_nodes_on_switch);
+    }
     const pugi::xml_node zone = add(root, "zone", {{"id", hub.door.zone}, {"routing", "Floyd"}});
     add(zone, "prop", {{"id", "name"}, {"value", hub.name}});
     const Door centre = door_of(hub.door.gateway, true);

@@ -58,14 +58,15 @@ bool zones_are_joined(const NetPoint* from, const NetPoint* to) {
 
 } // namespace
 
-XmlAllocation::XmlAllocation(std::string path, std::vector<s4u::Host*> hosts)
-    : path_(std::move(path)), hosts_(std::move(hosts)) {
+XmlAllocation::XmlAllocation(std::string path, const std::vector<Member>& members) : path_(std::move(path)) {
   literal = true;
-  nodes = static_cast<std::int32_t>(hosts_.size());
-  for (std::int32_t node = 0; node < nodes; ++node) {
-    endpoints.push_back({node, Device::cpu, node});
+  for (const auto& [host, node] : members) {
+    const auto id = static_cast<EndpointId>(hosts_.size());
+    hosts_.push_back(host);
+    endpoints.push_back({node, Device::cpu, id});
+    nodes = std::max(nodes, node + 1);
     // A self-route of one link is a loopback; a longer one may share its links with the network.
-    if (const std::vector<s4u::Link*> self_route = simgrid_route(node, node); self_route.size() == 1) {
+    if (const std::vector<s4u::Link*> self_route = simgrid_route(id, id); self_route.size() == 1) {
       add_link(self_route.front(), Cause::memory);
     }
   }
@@ -74,8 +75,8 @@ XmlAllocation::XmlAllocation(std::string path, std::vector<s4u::Host*> hosts)
   }
   // A host that is cut off shows here, before any time is spent on the run.
   std::vector<LinkId> route;
-  for (std::int32_t node = 1; node < nodes; ++node) {
-    XmlAllocation::append_route(node - 1, node, route);
+  for (EndpointId id = 1; id < std::ssize(hosts_); ++id) {
+    XmlAllocation::append_route(id - 1, id, route);
     route.clear();
   }
 }
@@ -83,8 +84,9 @@ XmlAllocation::XmlAllocation(std::string path, std::vector<s4u::Host*> hosts)
 void XmlAllocation::add_link(const s4u::Link* original, Cause kind) {
   if (ids_.try_emplace(original, static_cast<LinkId>(links.size())).second) {
     const bool shared = original->get_sharing_policy() != s4u::Link::SharingPolicy::FATPIPE;
-    const BytesPerSecond rate = original->get_bandwidth();
-    links.push_back({shared ? rate : unlimited, shared ? unlimited : rate, original->get_latency(), kind});
+    Link link{.latency = original->get_latency(), .kind = kind};
+    (shared ? link.bandwidth : link.flow_limit) = original->get_bandwidth();
+    links.push_back(link);
     originals_.push_back(original);
   }
 }
@@ -116,6 +118,13 @@ void XmlAllocation::append_route(EndpointId from, EndpointId to, std::vector<Lin
     }
     route.push_back(ids_.at(link));
   }
+}
+
+PathClass XmlAllocation::path_class(EndpointId from, EndpointId to) const {
+  if (endpoints[from].node != endpoints[to].node) {
+    return PathClass::network;
+  }
+  return from == to ? PathClass::self : PathClass::node;
 }
 
 std::string XmlAllocation::link_name(LinkId link) const {

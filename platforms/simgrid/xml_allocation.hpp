@@ -11,13 +11,16 @@ namespace fabricast {
 /// Some hosts of the platform in SimGrid's engine, each one endpoint. SimGrid finds the routes.
 class XmlAllocation final : public Allocation {
 public:
-  XmlAllocation(std::string path, std::vector<simgrid::s4u::Host*> hosts);
+  struct Member {
+    simgrid::s4u::Host* host = nullptr;
+    std::int32_t node = 0; // counted within the job
+  };
+
+  XmlAllocation(std::string path, const std::vector<Member>& members);
 
   /// Throws InputError if the platform has no such route.
   void append_route(EndpointId from, EndpointId to, std::vector<LinkId>& route) const override;
-  PathClass path_class(EndpointId from, EndpointId to) const override {
-    return from == to ? PathClass::self : PathClass::network;
-  }
+  PathClass path_class(EndpointId from, EndpointId to) const override;
   std::string link_name(LinkId link) const override;
 
 private:

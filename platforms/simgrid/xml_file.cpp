@@ -46,6 +46,9 @@ public:
     if (element == "route" || element == "zoneRoute" || element == "ASroute") {
       check_route(node);
     }
+    if (std::string_view(node.attribute("routing").value()).starts_with("Dijkstra")) {
+      check_all_hosts_routed(node);
+    }
     return true;
   }
 
@@ -70,6 +73,20 @@ private:
     if (name == "routing") {
       // Vivaldi and Wi-Fi zones keep latency and bandwidth outside their links.
       find_name("routing", value, {"Full", "Floyd", "Dijkstra", "DijkstraCache", "Cluster", "None"});
+    }
+  }
+
+  /// A Dijkstra zone crashes when asked about a host that is in none of its routes.
+  void check_all_hosts_routed(const pugi::xml_node& zone) {
+    std::set<std::string_view> ends;
+    for (const pugi::xml_node route : zone.children("route")) {
+      ends.insert({route.attribute("src").value(), route.attribute("dst").value()});
+    }
+    for (const pugi::xml_node host : zone.children("host")) {
+      if (!ends.contains(host.attribute("id").value())) {
+        current = host;
+        throw InputError("there is no route to host '{}'; add one", host.attribute("id").value());
+      }
     }
   }
 

@@ -34,41 +34,53 @@ public:
     std::ranges::sort(hosts_, [](const Host* left, const Host* right) {
       return strverscmp(left->get_cname(), right->get_cname()) < 0;
     });
+    std::map<std::string, std::int32_t> nodes;
     for (const Host* host : hosts_) {
-      numbers_.emplace(host->get_name(), static_cast<std::int32_t>(names_.size()));
+      const auto number = static_cast<std::int32_t>(names_.size());
+      const char* node = host->get_property("node");
+      first_in_node_.push_back(node == nullptr ? number : nodes.try_emplace(node, number).first->second);
+      numbers_.emplace(host->get_name(), number);
       names_.push_back(host->get_name());
     }
-    for (const std::string& name : names_) {
-      numbers_.emplace(boost::to_lower_copy(name), numbers_.at(name));
+    numbers_.merge(nodes);
+    for (const auto& [spelling, number] : std::map(numbers_)) {
+      numbers_.emplace(boost::to_lower_copy(spelling), number);
     }
   }
 
   PlacedJob place(const Options& options, const RankWish& wish) const override {
     refuse_catalog_options(options);
     const int threads = threads_of(options);
-    const Layout layout = options.has(option().hostfile) ? lay_out_hostfile(options, wish,
-                                                                            [&](const std::string& name) {
-                                                                              return Address{{0, find_host(name)}};
-                                                                            })
+    const auto find_address = [&](const std::string& name) {
+      const std::int32_t host = find_host(name);
+      return Address{{0, first_in_node_[host]}, host};
+    };
+    const Layout layout = options.has(option().hostfile) ? lay_out_hostfile(options, wish, find_address)
                                                          : lay_out(options, wish, pool(threads));
-    std::vector<Host*> hosts;
-    hosts.reserve(layout.nodes.size());
-    for (const NodeRef& node : layout.nodes) {
-      hosts.push_back(hosts_[node.index]);
+    std::map<std::int32_t, EndpointId> endpoints; // by host
+    std::vector<XmlAllocation::Member> members;
+    std::vector<int> on_host;
+    std::vector<Seat> seats;
+    for (const auto& [node, pinned] : layout.ranks) {
+      const std::int32_t host = pinned == any_host ? layout.nodes[node].index : pinned;
+      const auto [entry, is_new] = endpoints.try_emplace(host, static_cast<EndpointId>(members.size()));
+      if (is_new) {
+        members.push_back({hosts_[host], node});
+        on_host.push_back(0);
+      }
+      ++on_host[entry->second];
+      seats.push_back({entry->second, entry->second});
     }
-    auto allocation = std::make_unique<XmlAllocation>(path_, hosts);
-    const std::vector<int> on_node = layout.ranks_on_nodes();
-    for (std::size_t node = 0; node < hosts.size(); ++node) {
-      const double cores =
-          std::min<double>(threads, hosts[node]->get_core_count() / static_cast<double>(on_node[node]));
-      const FlopsPerSecond speed = cores * hosts[node]->get_speed();
+    auto allocation = std::make_unique<XmlAllocation>(path_, members);
+    allocation->seats = std::move(seats);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const Host& host = *members[i].host;
+      const FlopsPerSecond speed =
+          host.get_speed() * std::min<double>(threads, host.get_core_count() / static_cast<double>(on_host[i]));
       allocation->processors.push_back({{speed, speed, speed}, {speed, speed, speed}});
     }
-    for (const Layout::Spot& spot : layout.ranks) {
-      allocation->seats.push_back({spot.node, spot.node});
-    }
     allocation->noise = noise_of(options, {});
-    return {std::move(allocation), {name(), {}, std::ranges::max(on_node), threads, layout.policy}};
+    return {std::move(allocation), {name(), {}, std::ranges::max(layout.ranks_on_nodes()), threads, layout.policy}};
   }
 
   PlatformSummary summary(const Options& /*options*/) const override {
@@ -89,10 +101,13 @@ public:
   }
 
   RouteSummary route(const Options& /*options*/, const std::string& from, const std::string& to) const override {
-    std::vector<Host*> hosts = {hosts_[find_host(from)], hosts_[find_host(to)]};
-    hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
-    const XmlAllocation allocation(path_, hosts);
-    return summarize_route(allocation, 0, allocation.nodes - 1, hosts.front()->get_name(), hosts.back()->get_name());
+    const std::int32_t source = find_host(from);
+    const std::int32_t target = find_host(to);
+    std::vector<XmlAllocation::Member> members = {{hosts_[source], 0}};
+    if (target != source) {
+      members.push_back({hosts_[target], first_in_node_[source] == first_in_node_[target] ? 0 : 1});
+    }
+    return summarize_route(XmlAllocation(path_, members), 0, target == source ? 0 : 1, names_[source], names_[target]);
   }
 
   SimgridExport to_simgrid(const Options& /*options*/) const override {
@@ -103,12 +118,13 @@ private:
   std::string path_;
   std::vector<Host*> hosts_; // in the natural order of their names
   std::vector<std::string> names_;
-  std::map<std::string, std::int32_t> numbers_; // by name, and by that in lower case
+  std::map<std::string, std::int32_t> numbers_; // by the name of a host or its node, and by that in lower case
+  std::vector<std::int32_t> first_in_node_;     // hosts with the same "node" property count as one node in a hostfile
 
   std::string name() const { return std::filesystem::path(path_).filename(); }
 
   std::int32_t find_host(const std::string& name) const {
-    for (const std::string& spelling : {name, boost::to_lower_copy(name), name + ".cpu0"}) { // the last for our exports
+    for (const std::string& spelling : {name, boost::to_lower_copy(name)}) {
       if (const auto found = numbers_.find(spelling); found != numbers_.end()) {
         return found->second;
       }

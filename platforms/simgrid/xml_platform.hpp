@@ -4,7 +4,7 @@
 
 namespace fabricast {
 
-/// Any SimGrid XML file, taken literally: each host is a node, and only its speeds, links and routes count.
+/// Any SimGrid XML file, taken literally: only its speeds, links and routes count.
 std::unique_ptr<Platform> open_xml_platform(const std::string& path);
 
 } // namespace fabricast

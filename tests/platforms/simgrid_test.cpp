@@ -58,7 +58,11 @@ void check_export(const InputFolder& folder, const OptionValues& options, const 
   const std::string hostfile = folder.write("p.hosts", files.hostfile);
   CHECK(first_difference(job, place({{"platform", job.placed.placement.platform}, {"hostfile", hostfile}}, settings)) ==
         "none");
-  const OptionValues on_xml = {{"platform", folder.write("p.xml", files.xml)}, {"hostfile", hostfile}};
+  const OptionValues on_xml = {{"platform", folder.write("p.xml", files.xml)},
+                               {"hostfile", hostfile},
+                               {"nodes", std::to_string(job->nodes)},
+                               {"ranks-per-node", std::to_string(job.placed.placement.ranks_per_node)},
+                               {"ranks", std::to_string(job->ranks())}};
   CHECK(in_child(folder, [&] { return first_difference(job, place(on_xml)); }) == "none");
 }
 
@@ -149,6 +153,8 @@ TEST_CASE("A bad SimGrid platform is refused, not aborted on") {
   CHECK_MENTIONS(xml_refusal("<zone id='w' routing='Full'><zone id='x' routing='Full'><host id='a' speed='1Gf'/></zone>"
                              "<zone id='y' routing='Full'><host id='b' speed='1Gf'/></zone></zone>"),
                  "no route from 'a' to 'b'");
+  CHECK_MENTIONS(xml_refusal("<zone id='z' routing='Dijkstra'><host id='a' speed='1Gf'/></zone>"),
+                 "no route to host 'a'");
   CHECK_MENTIONS(job_refusal({{"platform", "p.xml"}}, {"nic.count=2"}), "taken literally");
 }
 
