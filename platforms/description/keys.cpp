@@ -116,7 +116,8 @@ private:
        Use::cpu_ranks, {compute}},
       {"cpu.fp16-flops-per-cycle", "The same for a 16-bit matrix unit, if there is one", whole(1, 1 << 20),
        Use::cpu_ranks, {compute}},
-      {"cpu.gemm-efficiency", "Rate of a large matrix product over the peak at base clock", {Dimension::fraction, 0.001, 2},
+      {"cpu.gemm-efficiency", "Rate of a large matrix product over the peak at base clock",
+       {Dimension::fraction, 0.001, 2},
        Use::cpu_ranks, {compute}, {"90%", "a tuned BLAS on cores that hold their base clock"}},
       {"cpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate", whole(0, 65536),
        Use::cpu_ranks, {compute}, {"12", "about the side of a BLAS register block"}},
@@ -143,7 +144,8 @@ private:
       {"gpu.fp64", "Peak FP64 rate of the vector units", speed_, Use::gpu_ranks, {compute}},
       {"gpu.fp32", "Peak FP32 rate of the vector units", speed_, Use::gpu_ranks, {compute}},
       {"gpu.fp64-tensor", "Peak FP64 rate of the tensor cores, if they take it", speed_, Use::gpu_ranks, {compute}},
-      {"gpu.fp16-tensor", "Peak dense FP16 rate of the tensor cores, if there are any", speed_, Use::gpu_ranks, {compute}},
+      {"gpu.fp16-tensor", "Peak dense FP16 rate of the tensor cores, if there are any",
+       speed_, Use::gpu_ranks, {compute}},
       {"gpu.gemm-efficiency", "Rate of a large matrix product over the peak", share_, Use::gpu_ranks, {compute},
        {"85%", "between the 80% and 87% measured on H100 and A100"}},
       {"gpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate", whole(0, 65536),
@@ -174,14 +176,16 @@ private:
        {"140 ns", "a share of the 1 us between two nodes on one switch"}},
       {"nic.message-rate", "Most small messages that a port sends in a second", {Dimension::frequency, 1, 1e15},
        Use::network, {nic}, {"80 M/s", "as measured on HDR100"}},
-      {"nic.pcie-generation", "Newest PCIe generation of the NIC; by default the CPU's", generation_, Use::network, {pcie}},
+      {"nic.pcie-generation", "Newest PCIe generation of the NIC; by default the CPU's",
+       generation_, Use::network, {pcie}},
       {"nic.pcie-lanes", "Width of the NIC's PCIe link", whole(1, 64), Use::network, {pcie},
        {"16", "a full-width slot"}}});
   }
 
   void declare_fabric() {
     add(Owner::node, {
-      {"fabric.name", "The fabric that the class is wired into", text_, Use::anything, {}, {"fabric", "only one is named"}},
+      {"fabric.name", "The fabric that the class is wired into",
+       text_, Use::anything, {}, {"fabric", "only one is named"}},
       {"fabric.nodes-per-leaf", "Nodes under one leaf switch, with all their ports", whole(1, 4096),
        Use::spines, {fabric}, {"16", "half the ports of a small switch"}},
       {"fabric.taper", "A leaf's bandwidth down over its bandwidth up; 4 is 4:1", taper_, Use::spines, {fabric},
@@ -193,8 +197,8 @@ private:
     add(Owner::fabric, {
       {"fabric.levels", "Levels of switches: 1 is one switch, 2 and 3 are fat trees", whole(1, 3),
        Use::network, {fabric}, {"2", "the usual leaves and spines"}},
-      {"fabric.routing", "Uplinks chosen by destination port (d-mod-k), or shared ideally", one_of({"static", "adaptive"}),
-       Use::spines, {fabric}, {"static", "InfiniBand's default"}},
+      {"fabric.routing", "Uplinks chosen by destination port (d-mod-k), or shared ideally",
+       one_of({"static", "adaptive"}), Use::spines, {fabric}, {"static", "InfiniBand's default"}},
       {"fabric.hop-latency", "Latency of a switch and the cable into it", delay_, Use::network, {latency},
        {"120 ns", "90 ns in the switch and six metres of cable"}},
       {"fabric.bridge-cables", "Cables from the top of this fabric to the machine's other fabrics", whole(1, 65536),
