@@ -45,10 +45,13 @@ EndpointId MachineAllocation::endpoint_at(std::int32_t node, int host) {
     const ClassTables& tables = *tables_[ref.node_class];
     const NodeHost& described = tables.routes.hosts()[host];
     id = static_cast<EndpointId>(endpoints.size());
-    endpoints.push_back({node, described.device, id, described.out.path_class, tables.message_cost_bytes});
+    endpoints.push_back(
+        {node, described.device, id, described.out.path_class, tables.message_cost_bytes, described.nic});
     sites_.push_back({&tables.routes, &described, first_link, network_->attach(ref, described.nic, links)});
     const EndpointId staging = endpoint_at(node, described.staging_host);
     endpoints[id].host = staging;
+    const EndpointId second_rail = described.second_rail < 0 ? -1 : endpoint_at(node, described.second_rail);
+    endpoints[id].second_rail = second_rail;
   }
   return id;
 }

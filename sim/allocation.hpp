@@ -37,6 +37,8 @@ struct Endpoint {
   EndpointId host = 0;                     // where its data is staged: same socket, same NIC; itself on a CPU
   PathClass nic_distance = PathClass::phb; // decides on GPUDirect RDMA
   double message_cost_bytes = 0;           // NIC time for each message, as bytes: bandwidth over message rate
+  std::int32_t nic = 0;                    // within its node, and so its rail
+  EndpointId second_rail = -1;             // the same host memory through the next-nearest NIC; -1 if there is none
 };
 
 struct Seat {

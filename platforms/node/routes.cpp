@@ -26,6 +26,7 @@ NodeRoutes::NodeRoutes(const NodeClass& node) : graph_(build_node_graph(node)), 
   find_paths();
   deal_nics(0, node.sockets);
   deal_nics(node.sockets, node.gpus);
+  find_second_rails();
 }
 
 int NodeRoutes::find_host(std::string_view name) const {
@@ -78,6 +79,23 @@ void NodeRoutes::deal_nics(int first_memory, int memories) {
     const auto [distance, taken, memory, nic] = std::ranges::min(offers);
     turns_[memory].push_back(host_of(memory, nic));
     ++load[nic];
+  }
+}
+
+/// Among NICs that are equally near, each host takes the one after its own, so that they are loaded evenly.
+void NodeRoutes::find_second_rails() {
+  const int nics = static_cast<int>(graph_.ports.size());
+  for (std::size_t host = 0; nics > 1 && host < hosts_.size(); ++host) { // a second rail may be a new host
+    if (hosts_[host].device == Device::gpu) {
+      continue;
+    }
+    const int memory = hosts_[host].memory;
+    int nearest = (hosts_[host].nic + 1) % nics;
+    for (int nic = nearest; nic != hosts_[host].nic; nic = (nic + 1) % nics) {
+      nearest = outward_[memory][nic].path_class < outward_[memory][nearest].path_class ? nic : nearest;
+    }
+    const int second_rail = host_of(memory, nearest);
+    hosts_[host].second_rail = second_rail;
   }
 }
 

@@ -12,6 +12,7 @@ struct NodeHost {
   int nic = 0;
   int staging_host = 0; // the same socket and NIC
   Path out, in;         // to and from the NIC's switch
+  int second_rail = -1; // the same socket through its next-nearest NIC
 };
 
 /// Every route of one class of node, as tables.
@@ -37,6 +38,7 @@ private:
 
   void find_paths();
   void deal_nics(int first_memory, int memories);
+  void find_second_rails();
   int host_of(int memory, int nic);
 };
 
