@@ -13,6 +13,7 @@ template <std::size_t bytes = cache_line_bytes>
   for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) {
     __builtin_prefetch(static_cast<const char*>(address) + offset);
   }
+  asm volatile(""); // or GCC drops calls to functions that only prefetch, as having no effect
 }
 
 template <class Record>

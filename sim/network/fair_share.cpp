@@ -13,6 +13,9 @@ constexpr double rounding = 1e-10;
 constexpr double early_part = 0.1;
 constexpr double slack_part = 0.2;
 
+/// A smaller relative drift is never solved for: chasing it would carry every event across the whole network.
+constexpr double least_drift = 1e-6;
+
 } // namespace
 
 FairShare::FairShare(std::span<const Link> links, double tolerance)
@@ -232,6 +235,7 @@ void FairShare::solve(LinkId id) {
   ++solves_;
   LinkState& link = links_[id];
   claims_.clear();
+  BytesPerSecond true_overload = -link.bandwidth;
   for (const Member& member : link.members) {
     const PathState& path = paths_[member.path];
     Claim claim{member.path, none, unlimited, path.flows};
@@ -241,6 +245,7 @@ void FairShare::solve(LinkId id) {
       claim.limit = std::min(claim.limit, level);
     }
     claims_.push_back(claim);
+    true_overload += path.flows * links_[path.owner].level;
   }
   const BytesPerSecond level = fill(link.bandwidth);
 
@@ -255,6 +260,11 @@ void FairShare::solve(LinkId id) {
     }
     book(path, claim.flows, std::min(claim.limit, level));
   }
+  // While it owned nothing, the link let too much through, unless outdated bookings only made it seem so.
+  if (link.debt_bytes > 0 && link.owned > 0) {
+    link.served_bytes -= link.debt_bytes * std::clamp(true_overload / link.overload, 0.0, 1.0) / link.flows;
+  }
+  link.debt_bytes = 0;
 }
 
 /// The level at which the claims use up `bandwidth`; unlimited if they cannot.
@@ -304,15 +314,12 @@ inline Seconds FairShare::reckon(LinkState& link) const {
   const bool is_ceiling = link.bandwidth == unlimited;
   if (link.owned > 0) {
     link.level = level_with(link, 0);
-    if (link.debt_bytes > 0) {
-      link.served_bytes -= std::exchange(link.debt_bytes, 0) / link.owned;
-    }
     link.next_end = now_ + std::max(0.0, link.ends.top().key - link.served_bytes) / link.level;
     if (is_ceiling) {
       return link.next_end;
     }
     link.drift = std::max(link.fastest - link.level, link.level - link.slowest);
-    link.overload = 0;
+    link.overload = link.debt_bytes = 0;
     const BytesPerSecond slack = slack_part * tolerance_ * link.level * link.owned;
     link.least_spare = link.spare - slack;
     link.most_spare = link.spare + slack;
@@ -329,7 +336,7 @@ inline Seconds FairShare::reckon(LinkState& link) const {
     link.drift = std::min(link.overload, link.fastest - link.bandwidth / link.flows);
     link.least_spare = link.most_spare = link.spare;
   }
-  if (link.drift <= rounding * link.fastest) {
+  if (link.drift <= least_drift * link.fastest) {
     link.drift = link.misplaced_bytes = 0;
     return link.next_end;
   }
