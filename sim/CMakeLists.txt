@@ -11,18 +11,29 @@ add_library(fabricast_sim STATIC
   collectives/alltoall.cpp
   collectives/barrier.cpp
   collectives/bcast.cpp
+  collectives/gather_scatter.cpp
+  collectives/node_groups.cpp
   collectives/patterns.cpp
   collectives/reduce.cpp
+  collectives/reduce_scatter.cpp
+  collectives/scan.cpp
+  collectives/step.cpp
   collectives/trees.cpp
+  collectives/two_level.cpp
   library/library.cpp
   library/parameters.cpp
+  library/selector.cpp
+  nccl/algorithms.cpp
+  nccl/channels.cpp
+  nccl/tuning.cpp
   network/fair_share.cpp
   network/link_filter.cpp
   replay/options.cpp
   replay/paths.cpp
   replay/replay.cpp
-  replay/selector.cpp
+  replay/summary.cpp
   replay/transport.cpp
+  replay/transport_flows.cpp
   simgrid/engine.cpp
   simgrid/fast_network.cpp
   simgrid/reference_network.cpp)

@@ -63,6 +63,7 @@ public:
   virtual std::string link_name(LinkId link) const = 0;
 
   Rank ranks() const { return static_cast<Rank>(seats.size()); }
+  const Endpoint& endpoint_of(Rank rank) const { return endpoints[seats[rank].endpoint]; }
   const Processor& processor_of(Rank rank) const { return processors[seats[rank].processor]; }
 
   std::int32_t nodes = 0;

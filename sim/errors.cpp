@@ -44,7 +44,9 @@ std::string unknown_name(std::string_view what, std::string_view name, const std
   }
   // A name that holds what was typed ("H200" in "GPU-H200-HGX") is nearer than any respelling.
   const auto remoteness = [name](const std::string& candidate) {
-    return std::pair(std::ranges::search(candidate, name, same_letter).empty(), edit_distance(name, candidate));
+    return std::pair(
+        std::search(candidate.begin(), candidate.end(), name.begin(), name.end(), same_letter) == candidate.end(),
+        edit_distance(name, candidate));
   };
   const std::string& nearest = *std::ranges::min_element(valid, {}, remoteness);
   const std::string list =

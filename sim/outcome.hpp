@@ -27,6 +27,7 @@ struct LinkLoad {
 struct AlgorithmUse {
   std::string collective;
   std::string algorithm;
+  std::string detail; // under NCCL: "LL128, 4 channels"
 };
 
 /// What one replay of a program found.
@@ -37,10 +38,10 @@ struct Outcome {
   Bytes bytes = 0;           // in those messages
   std::int64_t solves = 0;   // times the network model shared out a link; 0 under the SimGrid solver
   PhaseTimes phases;
-  CauseTimes critical_path;    // sums to `time`
-  std::vector<LinkLoad> links; // the busiest first
-  std::vector<AlgorithmUse> algorithms;
-  std::vector<Assumption> assumptions; // the library's; the allocation has the machine's
+  CauseTimes critical_path;             // sums to `time`
+  std::vector<LinkLoad> links;          // the busiest first
+  std::vector<AlgorithmUse> algorithms; // in the order of first use; a composite one, then its parts
+  std::vector<Assumption> assumptions;  // the library's; the allocation has the machine's
 };
 
 } // namespace fabricast

@@ -17,7 +17,22 @@ struct Communicator {
   std::vector<Rank> members; // by position
 };
 
-enum class CollectiveKind : std::uint8_t { barrier, bcast, reduce, allreduce, allgather, alltoall, alltoallv };
+enum class CollectiveKind : std::uint8_t {
+  barrier,
+  bcast,
+  reduce,
+  allreduce,
+  scan,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  reduce_scatter,
+  allgather,
+  allgatherv,
+  alltoall,
+  alltoallv
+};
 
 /// Bytes for each member of a communicator, as MPI gives them: counts of a unit.
 struct Blocks {
@@ -51,6 +66,9 @@ struct Send {
   Bytes bytes = 0;
   std::int32_t tag = 0; // not negative
   Group group = 0;
+  /// Stands for this many equal rounds, each waiting for the last: one flow of all their bytes, with all their
+  /// latencies and overheads. One receive takes it.
+  std::uint16_t repeats = 1;
 };
 
 /// Starts a receive.
@@ -90,8 +108,11 @@ struct Collective {
   const Communicator* communicator = nullptr;
   std::int32_t position = 0; // of this rank in the communicator
   std::int32_t root = 0;     // a position
-  Bytes bytes = 0;           // for each peer in alltoall, from each rank in allgather, else the whole buffer
-  Blocks sent, received;     // alltoallv only
+  // The whole buffer in bcast, reduce, allreduce and scan; else one rank's block, which in gatherv is this rank's.
+  Bytes bytes = 0;
+  // Blocks that differ by member: `sent` in scatterv (at the root), `received` in allgatherv and, optionally,
+  // reduce-scatter, both in alltoallv.
+  Blocks sent, received;
   // Set by codes that bring their own algorithm (HPL's broadcasts); otherwise the library chooses.
   std::string_view algorithm;
   Bytes chunk_bytes = 0; // of a pipelined ring; 0 forwards the message whole

@@ -13,24 +13,30 @@ struct Algorithm {
   std::string_view (*stand_in)(const Call&) = nullptr;
 };
 
-inline constexpr std::array<std::string_view, 7> collective_names = {"barrier",   "bcast",    "reduce",   "allreduce",
-                                                                     "allgather", "alltoall", "alltoallv"};
+using Algorithms = std::span<const Algorithm>;
+
+inline constexpr std::array<std::string_view, 14> collective_names = {
+    "barrier", "bcast",    "reduce",         "allreduce", "scan",       "gather",   "gatherv",
+    "scatter", "scatterv", "reduce-scatter", "allgather", "allgatherv", "alltoall", "alltoallv"};
 
 inline std::string_view name_of(CollectiveKind kind) {
   return collective_names[static_cast<std::size_t>(kind)];
 }
 
-std::span<const Algorithm> algorithms_for(CollectiveKind kind);
+Algorithms algorithms_for(CollectiveKind kind);
 /// Null if there is none of that name.
-const Algorithm* find_algorithm(CollectiveKind kind, std::string_view name);
+const Algorithm* find_algorithm(Algorithms algorithms, std::string_view name);
 
-// One file for each; `algorithms_for` gathers them.
-std::span<const Algorithm> barrier_algorithms();
-std::span<const Algorithm> bcast_algorithms();
-std::span<const Algorithm> reduce_algorithms();
-std::span<const Algorithm> allreduce_algorithms();
-std::span<const Algorithm> allgather_algorithms();
-std::span<const Algorithm> alltoall_algorithms();
-std::span<const Algorithm> alltoallv_algorithms();
+// Each is defined beside its algorithms; `algorithms_for` gathers them.
+Algorithms barrier_algorithms();
+Algorithms bcast_algorithms();
+Algorithms reduce_algorithms();
+Algorithms allreduce_algorithms();
+Algorithms scan_algorithms();
+Algorithms gather_algorithms();
+Algorithms scatter_algorithms();
+Algorithms reduce_scatter_algorithms();
+Algorithms allgather_algorithms();
+Algorithms alltoall_algorithms();
 
 } // namespace fabricast

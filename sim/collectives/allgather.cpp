@@ -2,27 +2,37 @@
 
 #include "sim/collectives/algorithms.hpp"
 #include "sim/collectives/patterns.hpp"
+#include "sim/library/selector.hpp"
 
 namespace fabricast {
 namespace {
 
-/// The shared patterns count the whole buffer.
-Call whole(Call call) {
-  call.bytes *= call.size;
-  return call;
-}
-
+/// After the first round, neighbours swap the pairs of blocks that they got last; those move outwards in turn.
 Steps neighbour_exchange(Call call) {
+  const Call whole = call.whole();
+  const int side = call.me % 2 == 0 ? 1 : -1;
   for (int round = 0; round < call.size / 2; ++round) {
-    const int peer = call.at(call.me, (call.me + round) % 2 == 0 ? 1 : -1);
-    co_yield Step::exchange(peer, round == 0 ? call.bytes : 2 * call.bytes, peer);
+    const int direction = round % 2 == 0 ? side : -side;
+    const int pair = call.at(call.me - call.me % 2, -direction * (round - round % 2));
+    const int peer = call.at(call.me, direction);
+    co_yield Step::exchange(peer, round == 0 ? whole.pieces(call.me) : whole.pieces(pair, 2), peer);
   }
 }
 
-constexpr std::array<Algorithm, 4> algorithms = {{
-    {"ring", [](Call call) { return ring_pass(whole(call), false); }},
-    {"bruck", [](Call call) { return doubling_gather(whole(call), false); }},
-    {"recursive-doubling", [](Call call) { return doubling_gather(whole(call), true); },
+Steps gather_then_bcast(Call call) {
+  Call whole = call.whole();
+  call.bytes = whole.pieces(call.me);
+  whole.bytes = whole.pieces(0, call.size);
+  whole.received = {};
+  return in_turn(call.selector->choose(CollectiveKind::gatherv, call),
+                 call.selector->choose(CollectiveKind::bcast, whole));
+}
+
+constexpr std::array<Algorithm, 5> algorithms = {{
+    {"gather-bcast", gather_then_bcast},
+    {"ring", [](Call call) { return ring_pass(call.whole(), false); }},
+    {"bruck", [](Call call) { return doubling_gather(call.whole(), false); }},
+    {"recursive-doubling", [](Call call) { return doubling_gather(call.whole(), true); },
      [](const Call& call) -> std::string_view {
        return std::has_single_bit(static_cast<unsigned>(call.size)) ? "" : "bruck";
      }},
@@ -32,7 +42,7 @@ constexpr std::array<Algorithm, 4> algorithms = {{
 
 } // namespace
 
-std::span<const Algorithm> allgather_algorithms() {
+Algorithms allgather_algorithms() {
   return algorithms;
 }
 

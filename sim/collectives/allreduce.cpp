@@ -1,7 +1,8 @@
 #include "sim/collectives/algorithms.hpp"
 #include "sim/collectives/patterns.hpp"
 #include "sim/collectives/trees.hpp"
-#include "sim/library/library.hpp"
+#include "sim/collectives/two_level.hpp"
+#include "sim/library/selector.hpp"
 
 namespace fabricast {
 namespace {
@@ -28,11 +29,12 @@ Steps share_halves(Call call) {
 }
 
 Steps reduce_then_bcast(Call call) {
-  return in_turn(call.library->select(CollectiveKind::reduce, call).steps(call),
-                 call.library->select(CollectiveKind::bcast, call).steps(call));
+  return in_turn(call.selector->choose(CollectiveKind::reduce, call),
+                 call.selector->choose(CollectiveKind::bcast, call));
 }
 
-constexpr std::array<Algorithm, 6> algorithms = {{
+constexpr std::array<Algorithm, 7> algorithms = {{
+    {"two-level", two_level<CollectiveKind::allreduce>},
     {"linear", [](Call call) { return in_turn(up<flat_tree>(call), down<flat_tree>(call)); }},
     {"tree", [](Call call) { return in_turn(up<in_order_binary_tree>(call), down<in_order_binary_tree>(call)); }},
     {"reduce-bcast", reduce_then_bcast},
@@ -41,13 +43,14 @@ constexpr std::array<Algorithm, 6> algorithms = {{
      [](const Call& call) -> std::string_view { return enough_elements(call, call.size) ? "" : "recursive-doubling"; }},
     {"rabenseifner", [](Call call) { return folded(call, in_turn(halving_reduce_scatter(call), share_halves(call))); },
      [](const Call& call) -> std::string_view {
-       return enough_elements(call, Fold(call).size()) ? std::string_view() : call.library->few_elements_allreduce;
+       return enough_elements(call, Fold(call).size()) ? std::string_view()
+                                                       : call.selector->library().few_elements_allreduce;
      }},
 }};
 
 } // namespace
 
-std::span<const Algorithm> allreduce_algorithms() {
+Algorithms allreduce_algorithms() {
   return algorithms;
 }
 

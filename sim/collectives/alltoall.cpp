@@ -73,12 +73,8 @@ constexpr std::array<Algorithm, 5> algorithms = {{
 
 } // namespace
 
-std::span<const Algorithm> alltoall_algorithms() {
+Algorithms alltoall_algorithms() {
   return algorithms;
-}
-
-std::span<const Algorithm> alltoallv_algorithms() {
-  return std::span(algorithms).first(algorithms.size() - 1); // Bruck's needs equal blocks
 }
 
 } // namespace fabricast

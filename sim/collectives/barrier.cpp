@@ -1,16 +1,18 @@
 #include "sim/collectives/algorithms.hpp"
 #include "sim/collectives/patterns.hpp"
 #include "sim/collectives/trees.hpp"
+#include "sim/collectives/two_level.hpp"
 
 namespace fabricast {
 namespace {
 
 /// A barrier is an allreduce of nothing.
 Steps empty_allreduce(Call call, std::string_view algorithm) {
-  return find_algorithm(CollectiveKind::allreduce, algorithm)->steps(call);
+  return find_algorithm(allreduce_algorithms(), algorithm)->steps(call);
 }
 
-constexpr std::array<Algorithm, 4> algorithms = {{
+constexpr std::array<Algorithm, 5> algorithms = {{
+    {"two-level", two_level<CollectiveKind::barrier>},
     {"linear", [](Call call) { return empty_allreduce(call, "linear"); }},
     {"recursive-doubling", [](Call call) { return empty_allreduce(call, "recursive-doubling"); }},
     {"dissemination", [](Call call) { return doubling_gather(call, false); }},
@@ -19,7 +21,7 @@ constexpr std::array<Algorithm, 4> algorithms = {{
 
 } // namespace
 
-std::span<const Algorithm> barrier_algorithms() {
+Algorithms barrier_algorithms() {
   return algorithms;
 }
 

@@ -3,6 +3,7 @@
 #include "sim/collectives/algorithms.hpp"
 #include "sim/collectives/patterns.hpp"
 #include "sim/collectives/trees.hpp"
+#include "sim/collectives/two_level.hpp"
 
 namespace fabricast {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 Steps split_binary_swap(Call call) {
   const int place = call.place();
   const int last = call.size - 1;
-  const Bytes first_half = call.pieces(0, 1, 2);
-  const Bytes second_half = call.pieces(1, 2, 2);
+  const Bytes first_half = call.bytes - call.bytes / 2;
+  const Bytes second_half = call.bytes / 2;
   if (place == 0 && last % 2 == 1) { // the last odd place has no even twin
     co_yield Step::send(call.position_of(last), second_half);
   } else if (place == last && last % 2 == 1) {
@@ -25,7 +26,7 @@ Steps split_binary_swap(Call call) {
 
 Steps split_binary_tree(Call call) {
   Call half = call;
-  half.bytes = call.pieces(0, 1, 2);
+  half.bytes -= call.bytes / 2;
   return in_turn(down<binary_tree>(half), split_binary_swap(call));
 }
 
@@ -42,7 +43,7 @@ Steps roll(Call call) {
   const int place = call.place();
   for (int round = 0; round < call.size - 1; ++round) {
     const int peer = call.at(call.me, (place + round) % 2 == 0 ? 1 : -1);
-    co_yield Step::exchange(peer, call.pieces(place, place + 1, call.size), peer);
+    co_yield Step::exchange(peer, call.pieces(place), peer);
   }
 }
 
@@ -51,23 +52,26 @@ Steps hpl_long(Call call) {
   return call.size % 2 == 0 ? in_turn(binomial_scatter(call), roll(call)) : scatter_ring(call);
 }
 
-/// Place 1 gets the whole buffer first, and takes no part in the rest.
-Steps modified_long(Call call) {
-  if (call.place() == 1) {
-    co_yield Step::receive(call.root);
-    co_return;
-  }
+Steps serve_first_place(Call call) {
   if (call.place() == 0) {
     co_yield Step::send(call.position_of(1), call.bytes);
-  }
-  const auto position = [&call](int other) { return other < 0 ? other : call.position_of(other == 0 ? 0 : other + 1); };
-  Steps rest = hpl_long({.size = call.size - 1, .me = std::max(0, call.place() - 1), .bytes = call.bytes});
-  while (const Step* step = rest.next()) {
-    co_yield Step::exchange(position(step->to), step->bytes, position(step->from), step->then);
+  } else if (call.place() == 1) {
+    co_yield Step::receive(call.root);
   }
 }
 
-constexpr std::array<Algorithm, 14> algorithms = {{
+/// Place 1 gets the whole buffer first, and takes no part in the rest.
+Steps modified_long(Call call) {
+  if (call.place() == 1) {
+    return serve_first_place(call);
+  }
+  const Call rest{.size = call.size - 1, .me = std::max(0, call.place() - 1), .bytes = call.bytes};
+  const auto position_of = [call](int other) { return call.position_of(other == 0 ? 0 : other + 1); };
+  return in_turn(serve_first_place(call), among(hpl_long(rest), position_of));
+}
+
+constexpr std::array<Algorithm, 15> algorithms = {{
+    {"two-level", two_level<CollectiveKind::bcast>},
     {"linear", down<flat_tree>},
     {"chain", down<chain>},
     {"binary-tree", down<binary_tree>},
@@ -86,7 +90,7 @@ constexpr std::array<Algorithm, 14> algorithms = {{
 
 } // namespace
 
-std::span<const Algorithm> bcast_algorithms() {
+Algorithms bcast_algorithms() {
   return algorithms;
 }
 

@@ -12,16 +12,13 @@ Steps binomial_scatter(Call call) {
     co_yield Step::receive(call.position_of(node.parent));
   }
   for (const int child : node.children) {
-    const int end = std::min(call.size, 2 * child - call.place());
-    co_yield Step::send(call.position_of(child), call.pieces(child, end, call.size));
+    co_yield Step::send(call.position_of(child), call.pieces(child, binomial_subtree(child, call.size)));
   }
 }
 
 Steps ring_pass(Call call, bool reduces) {
-  const Bytes least = call.bytes / call.size;
-  const Bytes larger_pieces = call.bytes % call.size;
   for (int round = 0; round < call.size - 1; ++round) {
-    const Bytes bytes = least + (call.at(call.place(), -round) < larger_pieces ? 1 : 0);
+    const Bytes bytes = call.pieces(call.at(call.place(), reduces ? -round - 1 : -round));
     co_yield Step::exchange(call.at(call.me, 1), bytes, call.at(call.me, -1));
     if (reduces) {
       co_yield Step::reduce(bytes);
@@ -35,9 +32,9 @@ Steps doubling_gather(Call call, bool by_xor) {
     if (by_xor) {
       const int first = place - place % held;
       const int peer = call.position_of(place ^ held);
-      co_yield Step::exchange(peer, call.pieces(first, first + held, call.size), peer);
+      co_yield Step::exchange(peer, call.pieces(first, held), peer);
     } else {
-      const Bytes bytes = call.pieces(0, std::min(held, call.size - held), call.size);
+      const Bytes bytes = call.pieces(place, std::min(held, call.size - held));
       co_yield Step::exchange(call.at(call.me, -held), bytes, call.at(call.me, held));
     }
   }
@@ -74,13 +71,13 @@ Steps fold_out(Call call) {
   }
 }
 
-Steps halving_reduce_scatter(Call call) {
+Steps halving_reduce_scatter(Call call, Halving order) {
   const Fold fold(call);
-  for (int distance = 1; fold.place() >= 0 && distance < fold.size(); distance *= 2) {
-    const int peer = fold.position_of(fold.place() ^ distance);
-    const Bytes half = call.bytes / distance / 2;
-    co_yield Step::exchange(peer, half, peer);
-    co_yield Step::reduce(half);
+  for (int parts = 2; fold.place() >= 0 && parts <= fold.size(); parts *= 2) {
+    const int peer =
+        fold.position_of(fold.place() ^ (order == Halving::nearest_first ? parts / 2 : fold.size() / parts));
+    co_yield Step::exchange(peer, call.bytes / parts, peer);
+    co_yield Step::reduce(call.bytes / parts);
   }
 }
 

@@ -9,7 +9,7 @@ namespace fabricast {
 /// From the root down a binomial tree, each place keeping its piece.
 Steps binomial_scatter(Call call);
 
-/// Every place passes pieces to the next, `size - 1` times, starting with its own.
+/// Every place passes pieces to the next, `size - 1` times; if it `reduces`, it ends with the sum of its own.
 Steps ring_pass(Call call, bool reduces);
 
 /// Every place gathers every piece by doubling what it holds: with place XOR 1, 2, 4... if the size is a power of
@@ -38,8 +38,10 @@ private:
 Steps fold_in(Call call);
 Steps fold_out(Call call);
 
+enum class Halving { nearest_first, farthest_first };
+
 /// Rabenseifner's first half: after it, each place that is left holds its piece of the result.
-Steps halving_reduce_scatter(Call call);
+Steps halving_reduce_scatter(Call call, Halving order = Halving::nearest_first);
 
 /// Rabenseifner's algorithm needs an element, taken as a double, for each place.
 bool enough_elements(const Call& call, int places);

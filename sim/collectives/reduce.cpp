@@ -1,6 +1,7 @@
 #include "sim/collectives/algorithms.hpp"
 #include "sim/collectives/patterns.hpp"
 #include "sim/collectives/trees.hpp"
+#include "sim/collectives/two_level.hpp"
 
 namespace fabricast {
 namespace {
@@ -18,7 +19,8 @@ Steps gather_halves(Call call) {
   }
 }
 
-constexpr std::array<Algorithm, 6> algorithms = {{
+constexpr std::array<Algorithm, 7> algorithms = {{
+    {"two-level", two_level<CollectiveKind::reduce>},
     {"linear", up<flat_tree>},
     {"chain", up<chain>},
     {"binary-tree", up<binary_tree>},
@@ -31,7 +33,7 @@ constexpr std::array<Algorithm, 6> algorithms = {{
 
 } // namespace
 
-std::span<const Algorithm> reduce_algorithms() {
+Algorithms reduce_algorithms() {
   return algorithms;
 }
 

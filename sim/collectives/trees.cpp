@@ -4,6 +4,8 @@
 #include <bit>
 #include <initializer_list>
 
+#include <boost/range/adaptor/reversed.hpp>
+
 namespace fabricast {
 namespace {
 
@@ -89,6 +91,10 @@ TreeNode binomial_tree(int place, int size) {
   return k_nomial_tree(place, size, 2);
 }
 
+int binomial_subtree(int place, int size) {
+  return place == 0 ? size : std::min(place & -place, size - place);
+}
+
 TreeNode radix_4_tree(int place, int size) {
   return k_nomial_tree(place, size, 4);
 }
@@ -113,7 +119,7 @@ Steps down_tree(Call call, TreeNode node) {
   }
   for (const int child : node.children) {
     const Step::Then then = child == node.children.back() ? Step::Then::wait : Step::Then::go_on;
-    co_yield Step{call.position_of(child), call.bytes, -1, then, chunk_bytes, relays};
+    co_yield Step{call.position_of(child), call.bytes, -1, then, relays, 1, chunk_bytes};
   }
   if (relays) {
     co_yield Step::wait(Step::Then::wait_for_relays);
@@ -122,8 +128,8 @@ Steps down_tree(Call call, TreeNode node) {
 
 Steps up_tree(Call call, TreeNode node) {
   // The child that a broadcast serves last has the smallest subtree, and is ready first.
-  for (auto child = node.children.rbegin(); child != node.children.rend(); ++child) {
-    co_yield Step::receive(call.position_of(*child));
+  for (const int child : boost::adaptors::reverse(node.children)) {
+    co_yield Step::receive(call.position_of(child));
     co_yield Step::reduce(call.bytes);
   }
   if (node.parent >= 0) {

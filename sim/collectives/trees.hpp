@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-
 #include "sim/collectives/step.hpp"
 
 namespace fabricast {
@@ -9,7 +7,7 @@ namespace fabricast {
 /// One place in a tree whose root is place 0. Children are in the order in which a broadcast serves them.
 struct TreeNode {
   int parent = -1;
-  boost::container::small_vector<int, 4> children;
+  std::vector<int> children;
 };
 
 using TreeShape = TreeNode (*)(int place, int size);
@@ -24,6 +22,9 @@ TreeNode radix_4_tree(int place, int size);
 TreeNode modified_ring(int place, int size);
 TreeNode two_rings(int place, int size);
 TreeNode modified_two_rings(int place, int size);
+
+/// How many places hang from one in a binomial tree, itself included. They are consecutive.
+int binomial_subtree(int place, int size);
 
 /// Sends the buffer from the root to the leaves, as a pipeline if the call has chunks.
 Steps down_tree(Call call, TreeNode node);

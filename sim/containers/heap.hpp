@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace fabricast {
@@ -23,6 +24,13 @@ public:
   bool empty() const { return entries_.empty(); }
   std::size_t size() const { return entries_.size(); }
   const HeapEntry& top() const { return entries_.front(); }
+  /// The least key; infinity if there is none.
+  double least() const {
+    if (empty()) {
+      return std::numeric_limits<double>::infinity();
+    }
+    return top().key;
+  }
   const HeapEntry& operator[](std::size_t position) const { return entries_[position]; }
 
   template <class Moved = IgnoreMoves>

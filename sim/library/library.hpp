@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/collectives/algorithms.hpp"
+#include "sim/nccl/tuning.hpp"
 
 namespace fabricast {
 
@@ -17,23 +18,14 @@ struct Protocol {
   double handshake_latencies = 0;
   PathClass peer_limit = PathClass::sys;
   PathClass gpudirect_limit = PathClass::sys;
+  bool gpu_aware = true;
+  bool pxn = false;
+  double rails = 1;
+  std::size_t wire_protocol = 0; // NCCL's: 0 to choose, else counted from 1
 };
 
-/// A communication library, read from its data file.
-class Library {
-public:
-  /// With the allocation's overrides. Throws InputError if the library cannot run on its device.
-  Library(const std::string& name, const Allocation& allocation);
-
-  /// The library's choice for a call.
-  const Algorithm& select(CollectiveKind kind, const Call& call) const;
-
-  Protocol protocol;
-  Bytes chunk_bytes = 0;              // of its pipelined collectives; 0 if it has none
-  bool fuses_reductions = false;      // sums data as it passes, at no cost of its own
-  std::string few_elements_allreduce; // stands in for Rabenseifner's where there are fewer elements than ranks
-  std::vector<Assumption> assumptions;
-
+/// A communication library, read from its data files.
+struct Library {
   /// A row of a selection table: the first that fits decides.
   struct Rule {
     struct Pick {
@@ -42,15 +34,27 @@ public:
     };
     std::int64_t ranks_below;
     bool only_powers_of_two;
+    bool only_two_levels;
     bool counts_all_ranks; // thresholds apply to bytes times ranks
     std::vector<Pick> picks;
   };
 
-private:
-  std::array<std::vector<Rule>, collective_names.size()> rules_;
-};
+  /// With the allocation's overrides. Throws InputError if the library cannot run on its device.
+  Library(const std::string& name, const Allocation& allocation);
 
-/// `algorithm`, or the one that stands in where it cannot serve the call.
-const Algorithm& usable(CollectiveKind kind, const Algorithm& algorithm, const Call& call);
+  /// Null if it has no algorithm of that name for the collective.
+  const Algorithm* find(CollectiveKind kind, std::string_view name) const;
+
+  Protocol protocol;
+  std::array<std::vector<Rule>, collective_names.size()> rules;
+  std::string few_elements_allreduce; // stands in for Rabenseifner's where there are fewer elements than ranks
+  bool fuses_reductions = false;      // sums data as it passes, at no cost of its own
+  std::vector<Assumption> assumptions;
+
+  // NCCL's
+  std::vector<nccl::WireProtocol> wire_protocols;
+  Bytes chunk_bytes = 0;
+  Seconds launch_latency = 0;
+};
 
 } // namespace fabricast

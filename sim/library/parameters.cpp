@@ -20,21 +20,22 @@ ProtocolField time(const char* name, const char* help) {
   return quantity<member>(name, Dimension::time, 0, 1, help);
 }
 
-template <PathClass Protocol::*member>
-ProtocolField reach(const char* name, const char* help) {
-  return {{name, help, "", {}, 0, 0, {"none", "NVL", "PIX", "PXB", "PHB", "NODE", "SYS"}}, // as PathClass
+/// The member's values follow the order of the choices.
+template <auto member>
+ProtocolField choice(const char* name, const std::vector<std::string>& choices, const char* help) {
+  return {{name, help, "", {}, 0, 0, choices},
           [](Protocol& protocol, const Parameter& parameter, std::string_view text) {
-            protocol.*member = static_cast<PathClass>(parameter.parse_choice(text));
+            protocol.*member = static_cast<std::decay_t<decltype(protocol.*member)>>(parameter.parse_choice(text));
           }};
 }
 
-} // namespace
-
-const std::vector<ProtocolField>& protocol_fields() {
-  static const std::vector<ProtocolField> fields = {
-      time<&Protocol::send_overhead>("send-overhead", "CPU time to start a send"),
-      time<&Protocol::receive_overhead>("receive-overhead", "CPU time to complete a receive"),
-      time<&Protocol::call_overhead>("call-overhead", "Time to enter a collective"),
+std::vector<ProtocolField> declare_fields() {
+  const std::vector<std::string> reaches = {"none", "NVL", "PIX", "PXB", "PHB", "NODE", "SYS"};
+  const std::vector<std::string> switches = {"no", "yes"};
+  return {
+      time<&Protocol::send_overhead>("send-overhead", "CPU time to start a send").under(Cause::overhead),
+      time<&Protocol::receive_overhead>("receive-overhead", "CPU time to complete a receive").under(Cause::overhead),
+      time<&Protocol::call_overhead>("call-overhead", "Time to enter a collective").under(Cause::overhead),
       time<&Protocol::gpu_latency>("gpu-latency", "Added latency of a message in GPU memory"),
       time<&Protocol::staging_latency>("staging-latency", "Added latency of each copy between a GPU and host memory"),
       quantity<&Protocol::eager_limit_bytes>("eager-limit", Dimension::size, 0, unlimited,
@@ -45,11 +46,30 @@ const std::vector<ProtocolField>& protocol_fields() {
                                            "Rate at which an eager message is copied to or from the library's buffers"),
       quantity<&Protocol::handshake_latencies>("handshake-latencies", Dimension::number, 0, 10,
                                                "Path latencies spent before a larger message starts"),
-      reach<&Protocol::peer_limit>("peer-limit",
-                                   "Farthest path over which GPUs exchange directly; beyond it, through host memory"),
-      reach<&Protocol::gpudirect_limit>(
-          "gpudirect-limit", "Farthest NIC that reaches GPU memory directly; beyond it, through host memory"),
+      choice<&Protocol::peer_limit>("peer-limit", reaches,
+                                    "Farthest path over which GPUs exchange directly; beyond it, through host memory")
+          .under(Cause::socket),
+      choice<&Protocol::gpudirect_limit>("gpudirect-limit", reaches,
+                                         "Farthest NIC that reaches GPU memory directly; none turns GPUDirect RDMA off")
+          .under(Cause::pcie),
+      choice<&Protocol::gpu_aware>("gpu-aware", switches, "If no, each message is copied whole to the host and back")
+          .under(Cause::pcie)
+          .only("mpi"),
+      quantity<&Protocol::rails>("rails", Dimension::count, 1, 2,
+                                 "NICs over which a large message between host memories is split")
+          .only("mpi"),
+      choice<&Protocol::pxn>("pxn", switches,
+                             "Whether a send first crosses NVLink to the GPU on its destination's rail")
+          .only("nccl"),
+      choice<&Protocol::wire_protocol>("protocol", {"auto", "LL", "LL128", "Simple"}, "Of rings and trees")
+          .only("nccl"),
   };
+}
+
+} // namespace
+
+const std::vector<ProtocolField>& protocol_fields() {
+  static const std::vector<ProtocolField> fields = declare_fields();
   return fields;
 }
 
@@ -57,10 +77,12 @@ const Parameters& library_parameters() {
   static std::deque<Parameter> declared;
   static const Parameters parameters = [] {
     Parameters all;
-    for (const char* family : {"mpi.", "nccl."}) {
+    for (const std::string family : {"mpi", "nccl"}) {
       for (const ProtocolField& field : protocol_fields()) {
-        declared.emplace_back(field.parameter).name.insert(0, family);
-        all.push_back(&declared.back());
+        if (field.family.empty() || field.family == family) {
+          declared.emplace_back(field.parameter).name.insert(0, family + ".");
+          all.push_back(&declared.back());
+        }
       }
     }
     return all;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/cause.hpp"
 #include "sim/parameter.hpp"
 
 namespace fabricast {
@@ -13,6 +14,11 @@ const Parameters& library_parameters();
 struct ProtocolField {
   Parameter parameter;
   void (*store)(Protocol& protocol, const Parameter& parameter, std::string_view text);
+  Cause bears_on = Cause::latency;
+  std::string_view family; // the only one that has it; empty for both
+
+  ProtocolField under(Cause cause) const { return {parameter, store, cause, family}; }
+  ProtocolField only(std::string_view one) const { return {parameter, store, bears_on, one}; }
 };
 
 const std::vector<ProtocolField>& protocol_fields();

@@ -40,7 +40,7 @@ public:
     if (!touched_.empty()) {
       reschedule();
     }
-    return agenda_.empty() ? unlimited : agenda_.top().key;
+    return agenda_.least();
   }
   /// Goes on to `next_event()`. The flows that ended there, if any, are valid until the next call.
   std::span<const Ended> step();

@@ -18,6 +18,12 @@ struct Arrival {
   float under_way = 0; // how much of a wait for it counts as network time
   float overhead = 0;  // CPU time to take it in
   Cause limit = Cause::fabric;
+  std::uint8_t copy_percent = 0; // of `under_way`, spent between a GPU and its host
+
+  void enter_in(CauseTimes& times) const {
+    times[Cause::latency] += latency;
+    times[limit] += transfer;
+  }
 };
 
 /// Where arrivals wait for their lane, or a lane for them. Most inboxes gather a group of requests, and keep only

@@ -33,13 +33,11 @@ struct alignas(cache_line_bytes) Lane {
   LedgerId ledger = none;
   Rank rank = 0;
   InboxId awaited = none;
-  std::int32_t posts_left = 0; // before it lets the network catch up
-  bool copying = false;
-  Steps steps;                   // of the collective that it is in, if any
-  const Rank* members = nullptr; // of that collective
-  std::int32_t tag = 0;          // likewise
-  Stream<Operation> operations;  // none once it has ended
-  Seconds network_streak = 0;    // how long, up to `clock`, it has done nothing but communicate
+  std::int32_t posts_left = 0;                // before it lets the network catch up
+  Steps steps;                                // of the collective that it is in, if any
+  const Communicator* communicator = nullptr; // of that collective
+  Stream<Operation> operations;               // none once it has ended
+  Seconds network_streak = 0;                 // how long, up to `clock`, it has done nothing but communicate
   PhaseTimes phases;
 
   /// A factor for the next piece of CPU time.
@@ -50,6 +48,14 @@ struct alignas(cache_line_bytes) Lane {
     phases.network += time;
     network_streak += time;
   }
+
+  void spend_latency(Seconds time, Ledgers& ledgers) {
+    spend_overhead(time);
+    ledgers.edit(ledger)[Cause::latency] += time;
+  }
+
+  /// This moment, for another lane to wait for.
+  Arrival moment() const { return {.time = clock, .ledger = ledger, .under_way = static_cast<float>(network_streak)}; }
 
   void work(Seconds time, Cause cause, Ledgers& ledgers) {
     clock += time;
@@ -68,14 +74,13 @@ struct alignas(cache_line_bytes) Lane {
     if (waited) {
       const Seconds blocked = last.time - clock;
       const Seconds under_way = std::min<Seconds>(blocked, last.under_way);
-      (copying ? phases.copies : phases.network) += under_way;
+      const Seconds copying = under_way * last.copy_percent / 100;
+      phases.copies += copying;
+      phases.network += under_way - copying;
       network_streak = under_way + (under_way < blocked ? 0 : network_streak);
       clock = last.time;
-      CauseTimes& times = ledgers.edit(ledger);
-      times[Cause::latency] += last.latency;
-      times[last.limit] += last.transfer;
+      last.enter_in(ledgers.edit(ledger));
     }
-    copying = false;
     spend_overhead(factor * last.overhead);
   }
 };

@@ -2,32 +2,35 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "sim/containers/pool.hpp"
 #include "sim/library/library.hpp"
 #include "sim/network/network.hpp"
 #include "sim/outcome.hpp"
 
 namespace fabricast {
 
-/// The way that a library takes between two endpoints: one route, or several end to end where data is staged.
+/// The way that one flow takes: one route, or several end to end where data is relayed in a pipeline.
 struct Path {
   Seconds latency = 0;
   BytesPerSecond lone_rate = unlimited; // of a flow that meets no other
   Bytes carried = 0;
   float message_cost_bytes = 0;
+  PathId next_leg = none; // which the message takes once it is all through this one
+  PathId stripe = none;   // a second rail for large messages
   Cause narrowest = Cause::fabric;
   bool leaves_node = false;
+  bool is_copy = false; // between a GPU and its host
 };
 
-/// The paths that a run has used, found on demand, and what each carried.
+/// The library's way between each two endpoints, found on demand, and what each path carried.
 class Paths {
 public:
-  Paths(const Allocation& allocation, const Protocol& protocol, Network& network)
-      : allocation_(allocation), protocol_(protocol), network_(network), known_(allocation.endpoints.size()) {}
+  Paths(const Allocation& allocation, const Protocol& protocol, Network& network);
 
   PathId between(EndpointId from, EndpointId to) {
-    const auto [entry, is_new] = known_[from].try_emplace(to, static_cast<PathId>(paths_.size()));
+    const auto [entry, is_new] = known_[from].try_emplace(to);
     if (is_new) {
-      add(from, to);
+      entry->second = lay(from, to);
     }
     return entry->second;
   }
@@ -37,13 +40,16 @@ public:
   std::vector<LinkLoad> busiest_links(std::size_t count, Seconds duration) const;
 
 private:
-  void add(EndpointId from, EndpointId to);
-  /// Appends the links, and returns the latency that the library adds to theirs.
-  Seconds append_legs(EndpointId from, EndpointId to);
+  PathId lay(EndpointId from, EndpointId to);
+  /// Through these endpoints in turn; one that repeats the last is no stop.
+  PathId add(std::initializer_list<EndpointId> stops);
+  EndpointId gpu_on_rail(EndpointId from, std::int32_t rail) const;
+  EndpointId nic_memory(EndpointId gpu) const;
 
   const Allocation& allocation_;
   const Protocol& protocol_;
   Network& network_;
+  std::vector<std::vector<EndpointId>> gpus_by_node_;          // only for PXN
   std::vector<absl::flat_hash_map<EndpointId, PathId>> known_; // by source
   std::vector<Path> paths_;
   std::vector<LinkId> links_;           // of all paths, one after another

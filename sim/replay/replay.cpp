@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "sim/errors.hpp"
+#include "sim/library/selector.hpp"
 #include "sim/replay/lane.hpp"
+#include "sim/replay/meetings.hpp"
 #include "sim/replay/options.hpp"
-#include "sim/replay/selector.hpp"
+#include "sim/replay/summary.hpp"
 #include "sim/replay/transport.hpp"
 
 namespace fabricast {
@@ -31,12 +32,13 @@ public:
         lanes_per_rank_(program.lanes()),
         jitter_(allocation.noise.jitter),
         library_(library_name(options, allocation.device), allocation),
-        selector_(library_, options.text(algorithm_option)),
+        selector_(library_, allocation, options.text(algorithm_option)),
         network_(options.choice<Solver>(solver_option) == Solver::fast
                      ? make_fast_network(allocation.links,
                                          options.number(tolerance_option).value_or(default_tolerance(program.ranks())))
                      : make_reference_network(allocation.links)),
         inboxes_(ledgers_),
+        meetings_(ledgers_, inboxes_),
         transport_(allocation, library_.protocol, *network_, ledgers_, inboxes_),
         lanes_(static_cast<std::size_t>(program.ranks()) * lanes_per_rank_),
         extras_(lanes_.size()) {
@@ -45,15 +47,21 @@ public:
 
   Outcome run() {
     network_->run(*this);
-    refuse_deadlock();
-    return sum_up();
+    refuse_unfinished(lanes_, transport_.unmatched());
+    Outcome outcome = sum_up(lanes_, lanes_per_rank_, ledgers_);
+    transport_.report(outcome, observers_.busiest_links);
+    outcome.mark_time = mark_time_;
+    outcome.solves = network_->solves();
+    outcome.algorithms = selector_.used();
+    outcome.assumptions = library_.assumptions;
+    return outcome;
   }
 
 private:
   /// What few lanes need.
   struct Extras {
-    std::vector<InboxId> inboxes;    // by number and Use, opened on demand
-    std::vector<PipelineId> relayed; // sends that await their release
+    std::vector<InboxId> inboxes; // by number and Use, opened on demand
+    std::vector<PartsId> relayed; // sends that await their release
   };
 
   void open_lanes(std::uint64_t seed) {
@@ -89,9 +97,8 @@ private:
 
   // The network's side
 
-  Seconds next_waking() const { return wakings_.empty() ? unlimited : wakings_.top().key; }
   Seconds next_timer() const override {
-    return std::min({next_waking(), transport_.next_start(), transport_.next_delivery()});
+    return std::min({wakings_.least(), transport_.next_start(), transport_.next_delivery()});
   }
 
   void fire_timer() override {
@@ -165,7 +172,10 @@ private:
   // Operations
 
   void perform(Lane& lane, const op::Send& send) {
-    post_send(lane, {lane.rank, send.to, send.tag}, send.bytes, inbox_of(id_of(lane), Use::group, send.group));
+    post_send(lane, {.envelope = {lane.rank, send.to, send.tag},
+                     .inbox = inbox_of(id_of(lane), Use::group, send.group),
+                     .bytes = send.bytes,
+                     .repeats = send.repeats});
   }
 
   void perform(Lane& lane, const op::Receive& receive) {
@@ -191,15 +201,13 @@ private:
 
   void perform(Lane& lane, const op::Copy& copy) {
     inboxes_.await(id_of(lane));
-    transport_.copy({{lane.rank, lane.rank}, id_of(lane), lane.clock, ledgers_.share(lane.ledger), true, copy.bytes},
+    transport_.copy({{lane.rank, lane.rank}, id_of(lane), lane.clock, copy.bytes, ledgers_.share(lane.ledger)},
                     copy.to);
-    lane.copying = true;
     wait_at(lane, id_of(lane));
   }
 
   void perform(Lane& lane, const op::Signal& signal) {
-    inboxes_.deliver(inbox_of(lane.rank * lanes_per_rank_, Use::channel, signal.channel),
-                     {.time = lane.clock, .ledger = lane.ledger, .under_way = static_cast<float>(lane.network_streak)});
+    inboxes_.deliver(inbox_of(lane.rank * lanes_per_rank_, Use::channel, signal.channel), lane.moment());
   }
 
   void perform(Lane& lane, const op::Await& await) {
@@ -209,8 +217,7 @@ private:
   void perform(Lane& lane, const op::Collective& collective) {
     if (collective.communicator->members.size() > 1) {
       lane.spend_overhead(library_.protocol.call_overhead * lane.noise(jitter_));
-      lane.members = collective.communicator->members.data();
-      lane.tag = -1 - collective.communicator->id;
+      lane.communicator = collective.communicator;
       lane.steps = selector_.expand(collective);
     }
   }
@@ -221,27 +228,38 @@ private:
       constexpr double passes = 3; // two operands read, one written
       perform(lane, op::Compute{{.memory_bytes = passes * static_cast<double>(step.reduced_bytes)}});
     }
+    if (step.latency > 0) {
+      lane.spend_latency(step.latency, ledgers_);
+    }
+    const std::vector<Rank>& members = lane.communicator->members;
+    const std::int32_t tag = -1 - lane.communicator->id;
     if (step.from >= 0) {
-      post_receive(lane, {lane.members[step.from], lane.rank, lane.tag}, id,
+      post_receive(lane, {members[step.from], lane.rank, tag}, id,
                    step.then == Step::Then::wait_for_head ? inbox_of(id, Use::heads) : none);
     }
     if (step.to >= 0) {
-      const PipelineId pipeline = step.chunk_bytes > 0 ? transport_.open_pipeline(step.chunk_bytes, step.relays) : none;
+      const PartsId pipeline = step.chunk_bytes > 0 ? transport_.open_pipeline(step.chunk_bytes, step.relays) : none;
       if (step.relays) {
         extras_[id].relayed.push_back(pipeline);
       }
-      post_send(lane, {lane.rank, lane.members[step.to], lane.tag}, step.bytes,
-                step.relays ? inbox_of(id, Use::relays) : id, pipeline);
+      post_send(lane, {.envelope = {lane.rank, members[step.to], tag},
+                       .inbox = step.relays ? inbox_of(id, Use::relays) : id,
+                       .bytes = step.bytes,
+                       .pipeline = pipeline,
+                       .efficiency = step.efficiency});
     }
     switch (step.then) {
       case Step::Then::go_on:
         return;
       case Step::Then::wait:
         return wait_at(lane, id);
+      case Step::Then::meet:
+        meetings_.attend(*lane.communicator, id, lane.moment());
+        return wait_at(lane, id);
       case Step::Then::wait_for_head:
         return wait_at(lane, inbox_of(id, Use::heads));
       case Step::Then::wait_for_relays:
-        for (const PipelineId pipeline : extras_[id].relayed) {
+        for (const PartsId pipeline : extras_[id].relayed) {
           transport_.release(pipeline, lane.clock, lane.ledger);
         }
         extras_[id].relayed.clear();
@@ -249,17 +267,20 @@ private:
     }
   }
 
-  void post_send(Lane& lane, const Envelope& envelope, Bytes bytes, InboxId inbox, PipelineId pipeline = none) {
+  void post_send(Lane& lane, Post post) {
     Seconds overhead = library_.protocol.send_overhead;
-    if (pipeline == none && transport_.is_eager(envelope.from, envelope.to, bytes)) {
-      overhead += static_cast<double>(bytes) / library_.protocol.eager_copy_rate;
-      inbox = none;
+    if (post.pipeline == none && transport_.is_eager(post.envelope, post.bytes)) {
+      overhead += static_cast<double>(post.bytes) / library_.protocol.eager_copy_rate;
+      post.inbox = none;
     } else {
-      inboxes_.await(inbox);
+      inboxes_.await(post.inbox);
     }
-    lane.spend_overhead(overhead * lane.noise(jitter_));
+    lane.spend_overhead(overhead * post.repeats * lane.noise(jitter_));
     --lane.posts_left;
-    transport_.post({envelope, inbox, lane.clock, ledgers_.share(lane.ledger), true, bytes, pipeline});
+    post.is_send = true;
+    post.time = lane.clock;
+    post.ledger = ledgers_.share(lane.ledger);
+    transport_.post(post);
   }
 
   void post_receive(Lane& lane, const Envelope& envelope, InboxId inbox, InboxId head_inbox = none) {
@@ -280,38 +301,6 @@ private:
     }
   }
 
-  // The end
-
-  void refuse_deadlock() const {
-    const auto stuck = std::ranges::find_if(lanes_, [](const Lane& lane) { return lane.awaited != none; });
-    const std::string unmatched = transport_.describe_unmatched();
-    if (stuck != lanes_.end()) {
-      throw InputError("deadlock: rank {} cannot go on; {}", stuck->rank,
-                       unmatched.empty() ? "it waits for something that it never started" : unmatched);
-    }
-    if (!unmatched.empty()) {
-      throw InputError("unmatched message: {}", unmatched);
-    }
-  }
-
-  Outcome sum_up() const {
-    const Lane& last = *std::ranges::max_element(lanes_, {}, &Lane::clock);
-    Outcome outcome{.time = last.clock, .mark_time = mark_time_, .solves = network_->solves()};
-    outcome.critical_path = ledgers_.close(last.ledger, last.clock);
-    PhaseTimes& mean = outcome.phases;
-    for (const auto phase : {&PhaseTimes::compute, &PhaseTimes::packing, &PhaseTimes::copies, &PhaseTimes::network}) {
-      for (std::size_t id = 0; id < lanes_.size(); id += lanes_per_rank_) {
-        mean.*phase += lanes_[id].phases.*phase;
-      }
-      mean.*phase /= program_.ranks();
-    }
-    mean.waiting = std::max(0.0, outcome.time - mean.compute - mean.packing - mean.copies - mean.network);
-    transport_.report(outcome, observers_.busiest_links);
-    outcome.algorithms = selector_.used();
-    outcome.assumptions = library_.assumptions;
-    return outcome;
-  }
-
   const Program& program_;
   const Allocation& allocation_;
   const ReplayObservers& observers_;
@@ -322,6 +311,7 @@ private:
   std::unique_ptr<Network> network_;
   Ledgers ledgers_;
   Inboxes inboxes_;
+  Meetings meetings_;
   Transport transport_;
   std::vector<Lane> lanes_;
   std::vector<Extras> extras_; // by lane

@@ -1,8 +1,6 @@
+// The first half of a message's life: from its two posts to the time at which its flow may start.
+
 #include "sim/replay/transport.hpp"
-
-#include <algorithm>
-
-#include <fmt/format.h>
 
 namespace fabricast {
 
@@ -44,21 +42,44 @@ void Transport::match_posts() {
   posts_.clear();
 }
 
-void Transport::take_send(const Post& post, MessageId id, bool matched) {
-  paths_[post.path].carried += post.bytes;
-  if (post.envelope.from != post.envelope.to) {
-    ++messages_sent_;
-    bytes_sent_ += post.bytes;
+Transport::Parts& Transport::parts_of(MessageId id) {
+  if (messages_[id].parts == none) {
+    messages_[id].parts = parts_.add({.message = id});
   }
+  return parts_[messages_[id].parts];
+}
+
+/// Fills in the sender's side of a message, and counts its bytes on every path that they will take.
+void Transport::load(const Post& post, MessageId id) {
+  const Bytes bytes = post.bytes * post.repeats;
   Message& message = messages_[id];
-  message.bytes = post.bytes;
+  message.bytes = static_cast<double>(bytes) / post.efficiency;
+  message.repeats = post.repeats;
   message.path = post.path;
   message.sender = post.inbox;
-  message.pipeline = post.pipeline;
-  message.stage = matched ? Stage::matched : Stage::send_posted;
+  message.parts = post.pipeline;
   if (post.pipeline != none) {
-    pipelines_[post.pipeline].message = id;
+    parts_[post.pipeline].message = id;
   }
+  Bytes striped = 0;
+  if (const PathId stripe = paths_[post.path].stripe; stripe != none && post.inbox != none) {
+    parts_of(id).is_striped = true;
+    striped = static_cast<Bytes>(static_cast<double>(bytes) * (1 - first_rail_share(message)));
+    paths_[stripe].carried += striped;
+  }
+  for (PathId leg = post.path; leg != none; leg = paths_[leg].next_leg) {
+    paths_[leg].carried += bytes - striped;
+  }
+}
+
+void Transport::take_send(const Post& post, MessageId id, bool matched) {
+  if (post.envelope.from != post.envelope.to) {
+    messages_sent_ += post.repeats;
+    bytes_sent_ += post.bytes * post.repeats;
+  }
+  load(post, id);
+  Message& message = messages_[id];
+  message.stage = matched ? Stage::matched : Stage::send_posted;
   if (message.sender == none) {
     ledgers_.drop(std::exchange(message.ledger, post.ledger));
     message.start = post.time;
@@ -82,7 +103,7 @@ void Transport::take_receive(const Post& post, MessageId id, bool matched) {
   } else {
     ledgers_.drop(post.ledger);
     if (stage == Stage::arrived_early) {
-      deliver(id, arrival_of(message, message.flow_end, message.limit));
+      end_flow(id, message.flow_end, message.limit);
     }
   }
 }
@@ -92,7 +113,7 @@ void Transport::shake_hands(MessageId id, Seconds send_time, LedgerId send_ledge
                             LedgerId receive_ledger) {
   Message& message = messages_[id];
   const Path& path = paths_[message.path];
-  const Seconds one_way = path.latency * protocol_.handshake_latencies / 2;
+  const Seconds one_way = path.latency * message.repeats * protocol_.handshake_latencies / 2;
   const bool sender_is_late = send_time + one_way >= receive_time;
   message.start = std::max(send_time + one_way, receive_time) + one_way;
   message.handshake = sender_is_late ? 2 * one_way : one_way;
@@ -104,139 +125,13 @@ void Transport::shake_hands(MessageId id, Seconds send_time, LedgerId send_ledge
   schedule(id);
 }
 
-Seconds Transport::chunk_time(const Message& message) {
-  return static_cast<double>(pipelines_[message.pipeline].chunk_bytes) / paths_[message.path].lone_rate;
-}
-
-void Transport::release(PipelineId id, Seconds time, LedgerId ledger) {
-  match_posts(); // the send itself may be among them
-  const Message& message = messages_[pipelines_[id].message];
-  const Path& path = paths_[message.path];
-  const Seconds last_chunk = chunk_time(message);
-  end_pipeline_part(id, {.time = time + last_chunk + path.latency,
-                         .latency = path.latency,
-                         .transfer = last_chunk,
-                         .ledger = ledgers_.share(ledger),
-                         .under_way = std::numeric_limits<float>::infinity(),
-                         .limit = path.narrowest});
-}
-
-void Transport::copy(const Post& post, Device to) {
+void Transport::copy(Post post, Device to) {
   const EndpointId gpu = allocation_.seats[post.envelope.from].endpoint;
   const EndpointId host = allocation_.endpoints[gpu].host;
-  const PathId path = to == Device::gpu ? paths_.between(host, gpu) : paths_.between(gpu, host);
-  paths_[path].carried += post.bytes;
-  schedule(messages_.add(
-      {.start = post.time, .bytes = post.bytes, .sender = post.inbox, .path = path, .ledger = post.ledger}));
-}
-
-double Transport::wire_bytes(const Message& message) {
-  return static_cast<double>(message.bytes) + paths_[message.path].message_cost_bytes;
-}
-
-void Transport::schedule(MessageId id) {
-  const Message& message = messages_[id];
-  const Path& path = paths_[message.path];
-  if (message.bytes == 0 || path.lone_rate == unlimited) {
-    end_flow(id, message.start, path.narrowest);
-  } else if (message.start <= now || network_.admits_early(message.path, wire_bytes(message), message.start - now)) {
-    network_.start(id, message.path, wire_bytes(message), now);
-  } else {
-    starts_.push({message.start, id});
-  }
-}
-
-void Transport::start_next() {
-  const MessageId id = starts_.top().id;
-  starts_.erase(0);
-  if (!starts_.empty()) {
-    prefetch(messages_[starts_.top().id]);
-  }
-  network_.start(id, messages_[id].path, wire_bytes(messages_[id]), now);
-}
-
-void Transport::flow_ended(FlowId flow, PathId path, Cause limit) {
-  constexpr std::size_t largest_batch = 64;
-  prefetch(messages_[flow]);
-  ended_.push_back({flow, limit, now});
-  next_delivery_ = std::min(next_delivery_, ended_.size() < largest_batch ? now + paths_[path].latency : now);
-}
-
-void Transport::deliver_ended() {
-  for (const Ended& ended : ended_) {
-    const Message& message = messages_[ended.message];
-    inboxes_.expect(std::max(0, message.sender));
-    inboxes_.expect(std::max(0, message.receiver));
-  }
-  for (const auto [id, limit, time] : ended_) {
-    // A flow that was admitted early still cannot beat an empty network.
-    const Message& message = messages_[id];
-    end_flow(id, std::max(time, message.start + wire_bytes(message) / paths_[message.path].lone_rate), limit);
-  }
-  ended_.clear();
-  next_delivery_ = unlimited;
-}
-
-Arrival Transport::arrival_of(const Message& message, Seconds flow_end, Cause limit) {
-  const Seconds path_latency = paths_[message.path].latency;
-  const Seconds latency = message.handshake + path_latency;
-  const Seconds transfer = flow_end - message.start;
-  return {flow_end + path_latency, latency, transfer, message.ledger, static_cast<float>(latency + transfer), 0, limit};
-}
-
-void Transport::end_flow(MessageId id, Seconds time, Cause limit) {
-  Message& message = messages_[id];
-  if (message.stage == Stage::send_posted) {
-    message.stage = Stage::arrived_early;
-    message.flow_end = time;
-    message.limit = limit;
-  } else if (message.pipeline != none) {
-    end_pipeline_part(message.pipeline, arrival_of(message, time, limit));
-  } else {
-    deliver(id, arrival_of(message, time, limit));
-  }
-}
-
-void Transport::end_pipeline_part(PipelineId id, const Arrival& arrival) {
-  Pipeline& pipeline = pipelines_[id];
-  ledgers_.drop(arrival.time > pipeline.latest.time ? std::exchange(pipeline.latest, arrival).ledger : arrival.ledger);
-  if (--pipeline.ends_awaited == 0) {
-    pipelines_.remove(id);
-    deliver(pipeline.message, pipeline.latest);
-  }
-}
-
-void Transport::deliver(MessageId id, Arrival arrival) {
-  const Message& message = messages_[id];
-  Seconds overhead = protocol_.receive_overhead;
-  if (message.sender != none) {
-    inboxes_.deliver(message.sender, arrival);
-  } else if (paths_[message.path].leaves_node) { // inside a node, the flow itself is the copy out of the buffer
-    overhead += static_cast<double>(message.bytes) / protocol_.eager_copy_rate;
-  }
-  if (message.receiver != none) {
-    arrival.overhead = static_cast<float>(overhead);
-    inboxes_.deliver(message.receiver, arrival);
-  }
-  ledgers_.drop(arrival.ledger);
-  messages_.remove(id);
-}
-
-std::string Transport::describe_unmatched() const {
-  constexpr std::size_t most_described = 4;
-  std::vector<std::tuple<Rank, Rank, std::int32_t, bool>> posts;
-  for (const auto& slot : unmatched_.list()) {
-    posts.emplace_back(slot.envelope.to, slot.envelope.from, slot.envelope.tag, slot.are_sends);
-  }
-  std::ranges::sort(posts);
-  posts.resize(std::min(posts.size(), most_described));
-  std::vector<std::string> clauses;
-  for (const auto& [to, from, tag, is_send] : posts) {
-    const std::string where = tag < 0 ? "in a collective" : fmt::format("with tag {}", tag);
-    clauses.push_back(is_send ? fmt::format("rank {} sends to rank {} {}, and nothing receives it", from, to, where)
-                              : fmt::format("rank {} expects a message from rank {} {}", to, from, where));
-  }
-  return fmt::format("{}", fmt::join(clauses, "; "));
+  post.path = to == Device::gpu ? paths_.between(host, gpu) : paths_.between(gpu, host);
+  const MessageId id = messages_.add({.start = post.time, .ledger = post.ledger});
+  load(post, id);
+  schedule(id);
 }
 
 void Transport::report(Outcome& outcome, std::size_t busiest_links) const {

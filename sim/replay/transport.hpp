@@ -7,19 +7,21 @@
 
 namespace fabricast {
 
-using PipelineId = std::int32_t;
+using PartsId = std::int32_t;
 
 /// One end of a message, as its lane posts it.
 struct Post {
   Envelope envelope;
   InboxId inbox = none; // hears of its end; none for an eager send
   Seconds time = 0;
-  LedgerId ledger = none; // a share for the transport
-  bool is_send = false;
   Bytes bytes = 0;
-  PipelineId pipeline = none; // of a chunked send
-  InboxId head_inbox = none;  // of a receive that also wants to hear of the first chunk
-  PathId path = none;         // the transport's to fill
+  LedgerId ledger = none;    // a share for the transport
+  PartsId pipeline = none;   // of a chunked send
+  InboxId head_inbox = none; // of a receive that also wants to hear of the first chunk
+  PathId path = none;        // the transport's to fill
+  float efficiency = 1;      // see Step
+  std::uint16_t repeats = 1; // see op::Send
+  bool is_send = false;
 };
 
 /// Carries messages: matches sends with receives, applies the eager or the rendezvous protocol, runs their flows and
@@ -30,17 +32,19 @@ public:
   Transport(const Allocation& allocation, const Protocol& protocol, Network& network, Ledgers& ledgers,
             Inboxes& inboxes);
 
-  bool is_eager(Rank from, Rank to, Bytes bytes) const {
-    const auto size = static_cast<double>(bytes);
-    const bool as_remote = size <= protocol_.eager_limit_bytes;
-    const bool as_local = size <= protocol_.local_eager_limit_bytes;
-    return as_remote == as_local || node_of(from) == node_of(to) ? as_local : as_remote;
+  bool is_eager(const Envelope& envelope, Bytes bytes) const {
+    const bool as_remote = static_cast<double>(bytes) <= protocol_.eager_limit_bytes;
+    const bool as_local = static_cast<double>(bytes) <= protocol_.local_eager_limit_bytes;
+    const auto is_local = [&] {
+      return allocation_.endpoint_of(envelope.from).node == allocation_.endpoint_of(envelope.to).node;
+    };
+    return as_remote == as_local || is_local() ? as_local : as_remote;
   }
 
   /// For a send in chunks. One that `relays` data that is still arriving cannot end before `release`.
-  PipelineId open_pipeline(Bytes chunk_bytes, bool relays) { return pipelines_.add({chunk_bytes, relays ? 2 : 1}); }
+  PartsId open_pipeline(Bytes chunk_bytes, bool relays) { return parts_.add({chunk_bytes, relays ? 2 : 1}); }
   /// The data that a relayed message passes on is all there at `time`.
-  void release(PipelineId id, Seconds time, LedgerId ledger);
+  void release(PartsId id, Seconds time, LedgerId ledger);
 
   void post(const Post& post) {
     constexpr std::size_t largest_batch = 128;
@@ -52,17 +56,16 @@ public:
   void match_posts();
 
   /// Between a rank's GPU and its host, posted like a send to itself.
-  void copy(const Post& post, Device to);
+  void copy(Post post, Device to);
 
-  Seconds next_start() const { return starts_.empty() ? unlimited : starts_.top().key; }
+  Seconds next_start() const { return starts_.least(); }
   void start_next();
 
   void flow_ended(FlowId flow, PathId path, Cause limit);
   Seconds next_delivery() const { return next_delivery_; }
   void deliver_ended();
 
-  /// "rank 3 expects a message from rank 5 with tag 0", for the first few posts that found no match.
-  std::string describe_unmatched() const;
+  std::vector<Unmatched::Slot> unmatched() const { return unmatched_.list(); }
   void report(Outcome& outcome, std::size_t busiest_links) const;
 
   Seconds now = 0; // the network's clock
@@ -75,21 +78,26 @@ private:
   struct alignas(cache_line_bytes) Message {
     Seconds start = 0;     // of its flow; until that is known, when its one end was posted
     Seconds handshake = 0; // latency spent before `start`
-    Seconds flow_end = 0;
-    Bytes bytes = 0;
+    Seconds flow_end = 0;  // kept if it arrives early
+    double bytes = 0;      // on the wire, less the NIC's cost for each message
     InboxId sender = none, receiver = none, head_inbox = none;
     PathId path = none;
     LedgerId ledger = none;
     MessageId next = none; // among the unmatched with the same envelope
-    PipelineId pipeline = none;
+    PartsId parts = none;
+    std::uint16_t repeats = 1;
     Stage stage = Stage::matched;
     Cause limit = Cause::fabric;
   };
 
-  struct Pipeline {
+  /// What only a message in chunks, stripes or legs needs.
+  struct Parts {
     Bytes chunk_bytes = 0;
-    int ends_awaited = 1; // its flow's, and its release if it relays
+    int ends_awaited = 1; // a flow on each rail, and its release if it relays
     MessageId message = none;
+    bool is_striped = false;
+    Seconds earlier_legs = 0;
+    Seconds copying = 0; // within those
     Arrival latest;
   };
 
@@ -99,17 +107,23 @@ private:
     Seconds time;
   };
 
-  std::int32_t node_of(Rank rank) const { return allocation_.endpoints[allocation_.seats[rank].endpoint].node; }
   void take_send(const Post& post, MessageId id, bool matched);
   void take_receive(const Post& post, MessageId id, bool matched);
+  void load(const Post& post, MessageId id);
+  Parts& parts_of(MessageId id);
   void shake_hands(MessageId id, Seconds send_time, LedgerId send_ledger, Seconds receive_time,
                    LedgerId receive_ledger);
+
   void schedule(MessageId id);
+  void launch(MessageId id);
   double wire_bytes(const Message& message);
-  void end_flow(MessageId id, Seconds time, Cause limit);
-  Arrival arrival_of(const Message& message, Seconds flow_end, Cause limit);
+  double first_rail_share(const Message& message);
   Seconds chunk_time(const Message& message);
-  void end_pipeline_part(PipelineId id, const Arrival& arrival);
+
+  void end_flow(MessageId id, Seconds time, Cause limit);
+  void take_next_leg(MessageId id, const Arrival& arrival);
+  Arrival arrival_of(const Message& message, Seconds flow_end, Cause limit);
+  void end_part(PartsId id, const Arrival& arrival);
   void deliver(MessageId id, Arrival arrival);
 
   const Allocation& allocation_;
@@ -119,7 +133,7 @@ private:
   Inboxes& inboxes_;
   Paths paths_;
   Pool<Message> messages_;
-  Pool<Pipeline> pipelines_;
+  Pool<Parts> parts_;
   Unmatched unmatched_;
   std::vector<Post> posts_;
   std::vector<Unmatched::Match> matches_; // for each of `posts_`

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "sim/collectives/algorithms.hpp"
-#include "sim/library/library.hpp"
+#include "sim/library/selector.hpp"
 #include "tests/sim/rig.hpp"
 
 namespace fabricast::test {
 namespace {
 
-constexpr Bytes buffer_bytes = 5'040'000 * 16; // cuts evenly into up to ten pieces, or sixteen
+constexpr Bytes buffer_bytes = Bytes{5'040'000} * 16; // cuts evenly into up to ten pieces, or sixteen
 constexpr Seconds buffer_time = buffer_bytes / 1e10;
 constexpr Seconds latency = 2e-6;
 
@@ -26,27 +26,31 @@ Bytes received_by(const Outcome& outcome, Rank rank) {
 }
 
 std::string choice(const std::string& library, CollectiveKind kind, int ranks, Bytes bytes) {
-  const Library chooser(library, Tree({}));
-  return std::string(chooser.select(kind, {.size = ranks, .bytes = bytes, .library = &chooser}).name);
+  const Tree platform({});
+  const Library chooser(library, platform);
+  Selector selector(chooser, platform, std::nullopt);
+  return std::string(selector.select(kind, {.size = ranks, .bytes = bytes, .selector = &selector}).name);
 }
 
 } // namespace
 
 TEST_CASE("every algorithm ends, and brings each rank at least what it must learn") {
+  using enum CollectiveKind;
   for (std::size_t index = 0; index < collective_names.size(); ++index) {
     const auto kind = static_cast<CollectiveKind>(index);
     for (const Algorithm& algorithm : algorithms_for(kind)) {
       for (const int ranks : {2, 3, 5, 6, 7, 8, 10, 16}) {
         INFO(name_of(kind), " by ", algorithm.name, " on ", ranks);
-        const int root = kind == CollectiveKind::bcast || kind == CollectiveKind::reduce ? ranks / 2 : 0;
+        const bool from_root = kind == bcast || kind == scatter || kind == scatterv;
+        const bool to_root = kind == reduce || kind == gather || kind == gatherv;
+        const int root = from_root || to_root ? ranks / 2 : 0;
         const Bytes bytes = kind == CollectiveKind::barrier ? 0 : buffer_bytes;
         const Outcome outcome =
             run_collective(ranks, {.kind = kind, .root = root, .bytes = bytes, .algorithm = algorithm.name});
         CHECK(outcome.messages >= ranks - 1);
         for (Rank rank = 0; rank < ranks; ++rank) {
-          const bool learns =
-              kind == CollectiveKind::bcast ? rank != root : kind != CollectiveKind::reduce || rank == root;
-          const Bytes blocks = kind >= CollectiveKind::allgather ? ranks - 1 : 1;
+          const bool learns = to_root ? rank == root : (!from_root && kind != scan) || rank != root;
+          const Bytes blocks = kind >= allgather || kind == gather || kind == gatherv ? ranks - 1 : 1;
           CHECK(received_by(outcome, rank) >= (learns ? blocks * bytes : 0));
         }
       }

@@ -1,0 +1,28 @@
+#include "sim/collectives/step.hpp"
+
+namespace fabricast {
+
+Bytes Call::pieces(int first, int count) const {
+  if (first + count > size) {
+    return pieces(first, size - first) + pieces(0, first + count - size);
+  }
+  if (received.counts.empty()) {
+    return count * (bytes / size) + std::clamp<Bytes>(bytes % size - first, 0, count);
+  }
+  Bytes sum = 0;
+  for (int piece = first; piece < first + count; ++piece) {
+    sum += received[piece];
+  }
+  return sum;
+}
+
+Steps in_turn(Steps first, Steps second) {
+  while (const Step* step = first.next()) {
+    co_yield *step;
+  }
+  while (const Step* step = second.next()) {
+    co_yield *step;
+  }
+}
+
+} // namespace fabricast

@@ -1,0 +1,56 @@
+#include "sim/replay/summary.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sim/errors.hpp"
+
+namespace fabricast {
+namespace {
+
+std::string describe(const Unmatched::Slot& slot) {
+  const auto [from, to, tag] = slot.envelope;
+  const std::string where = tag < 0 ? "in a collective" : fmt::format("with tag {}", tag);
+  return slot.are_sends ? fmt::format("rank {} sends to rank {} {}, and nothing receives it", from, to, where)
+                        : fmt::format("rank {} expects a message from rank {} {}", to, from, where);
+}
+
+} // namespace
+
+void refuse_unfinished(std::span<const Lane> lanes, std::vector<Unmatched::Slot> unmatched) {
+  constexpr std::size_t most_described = 4;
+  std::ranges::sort(unmatched, {}, [](const Unmatched::Slot& slot) {
+    return std::tuple(slot.envelope.to, slot.envelope.from, slot.envelope.tag);
+  });
+  unmatched.resize(std::min(unmatched.size(), most_described));
+  std::vector<std::string> clauses;
+  std::ranges::transform(unmatched, std::back_inserter(clauses), describe);
+
+  const auto stuck = std::ranges::find_if(lanes, [](const Lane& lane) { return lane.awaited != none; });
+  if (stuck != lanes.end()) {
+    if (clauses.empty()) {
+      clauses.emplace_back("it waits for a signal or a collective that never comes");
+    }
+    throw InputError("deadlock: rank {} cannot go on; {}", stuck->rank, fmt::join(clauses, "; "));
+  }
+  if (!clauses.empty()) {
+    throw InputError("unmatched message: {}", fmt::join(clauses, "; "));
+  }
+}
+
+Outcome sum_up(std::span<const Lane> lanes, int lanes_per_rank, const Ledgers& ledgers) {
+  const Lane& last = *std::ranges::max_element(lanes, {}, &Lane::clock);
+  Outcome outcome{.time = last.clock, .critical_path = ledgers.close(last.ledger, last.clock)};
+  PhaseTimes& mean = outcome.phases;
+  for (const auto phase : {&PhaseTimes::compute, &PhaseTimes::packing, &PhaseTimes::copies, &PhaseTimes::network}) {
+    for (std::size_t id = 0; id < lanes.size(); id += lanes_per_rank) {
+      mean.*phase += lanes[id].phases.*phase;
+    }
+    mean.*phase /= static_cast<double>(lanes.size()) / lanes_per_rank;
+  }
+  mean.waiting = std::max(0.0, outcome.time - mean.compute - mean.packing - mean.copies - mean.network);
+  return outcome;
+}
+
+} // namespace fabricast
