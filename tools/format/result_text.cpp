@@ -69,7 +69,7 @@ std::string choices(const Result& result, const Workload& workload) {
   std::string_view previous;
   for (const AlgorithmUse& use : result.algorithms) {
     traffic += use.collective == previous ? " and " : ", " + use.collective + " by ";
-    traffic += use.algorithm;
+    traffic += use.algorithm + (use.detail.empty() ? "" : " (" + use.detail + ")");
     previous = use.collective;
   }
   std::vector<Row> rows = {{"job", machine},
