@@ -10,7 +10,9 @@
 namespace fabricast {
 
 /// Requests that are waited for together. Each lane has its own groups, numbered from 0.
-using Group = std::int16_t;
+using Group = std::int32_t;
+
+inline constexpr Rank any_rank = -1;
 
 struct Communicator {
   std::int32_t id = 0;       // differs between any two communicators that share two ranks
@@ -73,10 +75,11 @@ struct Send {
 
 /// Starts a receive.
 struct Receive {
-  Rank from = 0;
+  Rank from = 0; // or `any_rank`
   std::int32_t tag = 0;
   Group group = 0;
-  bool one_by_one = false; // it is taken by `WaitAny`, not by `Wait`
+  bool one_by_one = false;    // it is taken by `WaitAny`, not by `Wait`
+  std::int32_t tag_mask = -1; // the bits of the tag that must match
 };
 
 /// Waits for every request of the group.
@@ -131,6 +134,8 @@ public:
 
   virtual Rank ranks() const = 0;
   virtual int lanes() const { return 1; }
+  /// Whether a receive takes any rank or leaves out bits of the tag. Such a program is slower to replay.
+  virtual bool has_wildcards() const { return false; }
   /// Lane 0 is the one that computes; a result's phases describe it. The program outlives its streams.
   virtual Stream<Operation> operations(Rank rank, int lane) const = 0;
   /// About how many operations lane 0 of rank 0 yields, for the progress display; 0 if unknown.

@@ -52,6 +52,7 @@ nccl::WireProtocol read_wire_protocol(Entry entry) {
   };
   return {*entry["name"].value<std::string>(),
           {costs(entry["ring"]), costs(entry["tree"])},
+          quantity(entry["least-channel-bytes"], Dimension::size, 1),
           entry["needs-nvlink"].value_or(false),
           quantity(entry["local-limit"], Dimension::bandwidth, unlimited),
           quantity(entry["network-limit"], Dimension::bandwidth, unlimited),

@@ -20,7 +20,7 @@ Plan plan_for(const Call& call, CollectiveKind kind, Shape shape) {
 
 Plan adopt_plan(const Call& call, CollectiveKind kind, Shape shape) {
   const Plan chosen = plan_for(call, kind, shape);
-  call.selector->note(chosen.protocol->name, channels_of(call).rings.size());
+  call.selector->note(chosen.protocol->name, chosen.rings.size());
   return chosen;
 }
 
@@ -51,7 +51,7 @@ Steps in_lock_step(Call call, Plan plan, Steps flows) {
 }
 
 Steps ring_flows(Call call, Plan plan, int turns) {
-  const std::vector<Channel>& rings = channels_of(call).rings;
+  const std::span<const Channel> rings = plan.rings;
   const Bytes bytes = turns * (call.bytes - call.bytes / call.size);
   for (const Channel& ring : rings) {
     const int place = ring.place_of[call.me];
@@ -91,11 +91,11 @@ Steps tree_flows(Call call, Plan plan) {
   const Channels& channels = channels_of(call);
   const int nodes = channels.nodes();
   const int node = call.selector->node_groups(*call.communicator).group_of[call.me];
-  for (const Channel& ring : channels.rings) {
+  for (const Channel& ring : plan.rings) {
     const int place = ring.place_of[call.me];
     for (const int other : {place - 1, place + 1}) {
       if (other >= channels.node_starts[node] && other < channels.node_starts[node + 1]) {
-        co_yield flow(plan, ring.order[other], call.bytes, channels.rings.size(), ring.order[other]);
+        co_yield flow(plan, ring.order[other], call.bytes, plan.rings.size(), ring.order[other]);
       }
     }
     for (int tree = 0; tree < 2 && place == channels.node_starts[node]; ++tree) {
@@ -109,7 +109,7 @@ Steps tree_flows(Call call, Plan plan) {
       }
       for (const int other : links.children) {
         const int peer = ring.order[channels.node_starts[renumbered(other, 1)]];
-        co_yield flow(plan, peer, call.bytes, 2 * channels.rings.size(), peer);
+        co_yield flow(plan, peer, call.bytes, 2 * plan.rings.size(), peer);
       }
     }
   }
@@ -125,7 +125,7 @@ Steps over_trees(Call call) {
 template <CollectiveKind kind>
 Steps along_rings(Call call) {
   const Plan plan = adopt_plan(call, kind, Shape::ring);
-  const std::vector<Channel>& rings = channels_of(call).rings;
+  const std::span<const Channel> rings = plan.rings;
   const std::vector<int>& node_of = call.selector->node_groups(*call.communicator).group_of;
   const auto neighbour = [&call](const Channel& ring, int direction) {
     const int other = ring.order[call.at(ring.place_of[call.me], direction)];

@@ -11,7 +11,9 @@ Plan plan_with(const WireProtocol& protocol, CollectiveKind kind, Shape shape, c
   const int gpus = channels.node_starts.back();
   const int nodes = channels.nodes();
   const BytesPerSecond limit = nodes == 1 ? protocol.local_limit : protocol.network_limit;
+  const auto filled = static_cast<std::size_t>(static_cast<double>(bytes) / protocol.least_channel_bytes);
   Plan plan{.protocol = &protocol,
+            .rings = std::span(channels.rings).first(std::clamp<std::size_t>(filled, 1, channels.rings.size())),
             .efficiency = std::min(costs.efficiency, limit == unlimited ? 1 : limit / channels.bus_bandwidth),
             .base = costs.base,
             .local_hop = channels.uses_nvlink ? costs.nvlink_hop : costs.pcie_hop,

@@ -15,6 +15,7 @@ struct WireProtocol {
 
   std::string name;
   std::array<Costs, 2> by_shape;
+  double least_channel_bytes = 1; // a smaller collective leaves channels idle
   bool needs_nvlink = false;
   BytesPerSecond local_limit = unlimited, network_limit = unlimited; // on the bus bandwidth
   Seconds least_hop_across_nodes = 0;                                // of a ring, inside each node
@@ -24,6 +25,7 @@ struct WireProtocol {
 /// How one collective will run.
 struct Plan {
   const WireProtocol* protocol = nullptr;
+  std::span<const Channel> rings; // those that it uses
   double efficiency = 1;
   Seconds base = 0, local_hop = 0, network_hop = 0;
   Seconds latency = 0;          // the base and the longest chain of hops

@@ -30,6 +30,7 @@ public:
         allocation_(allocation),
         observers_(observers),
         lanes_per_rank_(program.lanes()),
+        in_time_order_(program.has_wildcards()),
         jitter_(allocation.noise.jitter),
         library_(library_name(options, allocation.device), allocation),
         selector_(library_, allocation, options.text(algorithm_option)),
@@ -42,6 +43,9 @@ public:
         transport_(allocation, library_.protocol, *network_, ledgers_, inboxes_),
         lanes_(static_cast<std::size_t>(program.ranks()) * lanes_per_rank_),
         extras_(lanes_.size()) {
+    if (in_time_order_) {
+      transport_.allow_wildcards();
+    }
     open_lanes(*options.integer(seed_parameter()));
   }
 
@@ -149,7 +153,7 @@ private:
       lane.absorb(inboxes_.collect(std::exchange(lane.awaited, none)), jitter_, ledgers_);
     }
     while (lane.awaited == none) {
-      if (lane.posts_left <= 0 && lane.clock > transport_.now) {
+      if ((lane.posts_left <= 0 || in_time_order_) && lane.clock > transport_.now) {
         return wakings_.push({lane.clock, id_of(lane)});
       }
       if (lane.steps) {
@@ -179,8 +183,9 @@ private:
   }
 
   void perform(Lane& lane, const op::Receive& receive) {
-    post_receive(lane, {receive.from, lane.rank, receive.tag},
-                 inbox_of(id_of(lane), receive.one_by_one ? Use::one_by_one : Use::group, receive.group));
+    const InboxId inbox = inbox_of(id_of(lane), receive.one_by_one ? Use::one_by_one : Use::group, receive.group);
+    post_receive(lane,
+                 {.envelope = {receive.from, lane.rank, receive.tag}, .inbox = inbox, .tag_mask = receive.tag_mask});
   }
 
   void perform(Lane& lane, const op::Wait& wait) { wait_at(lane, inbox_of(id_of(lane), Use::group, wait.group)); }
@@ -234,8 +239,8 @@ private:
     const std::vector<Rank>& members = lane.communicator->members;
     const std::int32_t tag = -1 - lane.communicator->id;
     if (step.from >= 0) {
-      post_receive(lane, {members[step.from], lane.rank, tag}, id,
-                   step.then == Step::Then::wait_for_head ? inbox_of(id, Use::heads) : none);
+      const InboxId head_inbox = step.then == Step::Then::wait_for_head ? inbox_of(id, Use::heads) : none;
+      post_receive(lane, {.envelope = {members[step.from], lane.rank, tag}, .inbox = id, .head_inbox = head_inbox});
     }
     if (step.to >= 0) {
       const PartsId pipeline = step.chunk_bytes > 0 ? transport_.open_pipeline(step.chunk_bytes, step.relays) : none;
@@ -267,30 +272,29 @@ private:
     }
   }
 
-  void post_send(Lane& lane, Post post) {
+  void post_send(Lane& lane, Post&& send) {
     Seconds overhead = library_.protocol.send_overhead;
-    if (post.pipeline == none && transport_.is_eager(post.envelope, post.bytes)) {
-      overhead += static_cast<double>(post.bytes) / library_.protocol.eager_copy_rate;
-      post.inbox = none;
+    if (send.pipeline == none && transport_.is_eager(send.envelope, send.bytes)) {
+      overhead += static_cast<double>(send.bytes) / library_.protocol.eager_copy_rate;
+      send.inbox = none;
     } else {
-      inboxes_.await(post.inbox);
+      inboxes_.await(send.inbox);
     }
-    lane.spend_overhead(overhead * post.repeats * lane.noise(jitter_));
-    --lane.posts_left;
-    post.is_send = true;
-    post.time = lane.clock;
-    post.ledger = ledgers_.share(lane.ledger);
-    transport_.post(post);
+    lane.spend_overhead(overhead * send.repeats * lane.noise(jitter_));
+    send.is_send = true;
+    post(lane, send);
   }
 
-  void post_receive(Lane& lane, const Envelope& envelope, InboxId inbox, InboxId head_inbox = none) {
+  void post_receive(Lane& lane, Post&& receive) {
+    inboxes_.await(receive.inbox);
+    post(lane, receive);
+  }
+
+  void post(Lane& lane, Post& request) {
     --lane.posts_left;
-    inboxes_.await(inbox);
-    transport_.post({.envelope = envelope,
-                     .inbox = inbox,
-                     .time = lane.clock,
-                     .ledger = ledgers_.share(lane.ledger),
-                     .head_inbox = head_inbox});
+    request.time = lane.clock;
+    request.ledger = ledgers_.share(lane.ledger);
+    transport_.post(request);
   }
 
   void wait_at(Lane& lane, InboxId inbox) {
@@ -305,6 +309,7 @@ private:
   const Allocation& allocation_;
   const ReplayObservers& observers_;
   int lanes_per_rank_;
+  bool in_time_order_; // no lane runs ahead, since what a wildcard takes depends on who came first
   double jitter_;
   Library library_;
   Selector selector_;

@@ -12,8 +12,9 @@ namespace {
 std::string describe(const Unmatched::Slot& slot) {
   const auto [from, to, tag] = slot.envelope;
   const std::string where = tag < 0 ? "in a collective" : fmt::format("with tag {}", tag);
+  const std::string sender = from == any_rank ? "any rank" : fmt::format("rank {}", from);
   return slot.are_sends ? fmt::format("rank {} sends to rank {} {}, and nothing receives it", from, to, where)
-                        : fmt::format("rank {} expects a message from rank {} {}", to, from, where);
+                        : fmt::format("rank {} expects a message from {} {}", to, sender, where);
 }
 
 } // namespace

@@ -24,7 +24,10 @@ void Transport::match_posts() {
   }
   matches_.clear();
   for (const Post& post : posts_) {
-    matches_.push_back(unmatched_.match(post.envelope, post.is_send, messages_, {.start = post.time}));
+    const Message fresh{.start = post.time};
+    matches_.push_back(wildcards_ && post.envelope.tag >= 0
+                           ? wildcards_->match(post.envelope, post.tag_mask, post.is_send, messages_, fresh)
+                           : unmatched_.match(post.envelope, post.is_send, messages_, fresh));
     prefetch(messages_[matches_.back().message]);
   }
   for (std::size_t i = 0; i < posts_.size(); ++i) {
@@ -132,6 +135,14 @@ void Transport::copy(Post post, Device to) {
   const MessageId id = messages_.add({.start = post.time, .ledger = post.ledger});
   load(post, id);
   schedule(id);
+}
+
+std::vector<Unmatched::Slot> Transport::unmatched() const {
+  std::vector<Unmatched::Slot> slots = unmatched_.list();
+  if (wildcards_) {
+    wildcards_->append_to(slots);
+  }
+  return slots;
 }
 
 void Transport::report(Outcome& outcome, std::size_t busiest_links) const {

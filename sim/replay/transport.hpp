@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/containers/heap.hpp"
 #include "sim/replay/inboxes.hpp"
 #include "sim/replay/paths.hpp"
-#include "sim/replay/unmatched.hpp"
+#include "sim/replay/wildcards.hpp"
 
 namespace fabricast {
 
@@ -15,12 +17,13 @@ struct Post {
   InboxId inbox = none; // hears of its end; none for an eager send
   Seconds time = 0;
   Bytes bytes = 0;
-  LedgerId ledger = none;    // a share for the transport
-  PartsId pipeline = none;   // of a chunked send
-  InboxId head_inbox = none; // of a receive that also wants to hear of the first chunk
-  PathId path = none;        // the transport's to fill
-  float efficiency = 1;      // see Step
-  std::uint16_t repeats = 1; // see op::Send
+  LedgerId ledger = none;     // a share for the transport
+  PartsId pipeline = none;    // of a chunked send
+  InboxId head_inbox = none;  // of a receive that also wants to hear of the first chunk
+  PathId path = none;         // the transport's to fill
+  std::int32_t tag_mask = -1; // see op::Receive
+  float efficiency = 1;       // see Step
+  std::uint16_t repeats = 1;  // see op::Send
   bool is_send = false;
 };
 
@@ -65,7 +68,9 @@ public:
   Seconds next_delivery() const { return next_delivery_; }
   void deliver_ended();
 
-  std::vector<Unmatched::Slot> unmatched() const { return unmatched_.list(); }
+  /// From now on, posts must come in the order of their times.
+  void allow_wildcards() { wildcards_.emplace(allocation_.ranks()); }
+  std::vector<Unmatched::Slot> unmatched() const;
   void report(Outcome& outcome, std::size_t busiest_links) const;
 
   Seconds now = 0; // the network's clock
@@ -135,6 +140,7 @@ private:
   Pool<Message> messages_;
   Pool<Parts> parts_;
   Unmatched unmatched_;
+  std::optional<WildcardQueues> wildcards_; // if there, it matches all but the messages of collectives
   std::vector<Post> posts_;
   std::vector<Unmatched::Match> matches_; // for each of `posts_`
   Heap<> starts_;

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "sim/collectives/algorithms.hpp"
 #include "sim/library/selector.hpp"
@@ -117,6 +119,49 @@ TEST_CASE("libraries switch algorithms at their thresholds") {
   CHECK(choice("mpich", alltoall, 9, 32769) == "pairwise");
   CHECK(choice("mpich", allgather, 10, 8191) == "bruck");
   CHECK(choice("mpich", allgather, 10, 8192) == "ring");
+}
+
+TEST_CASE("every threshold in every table separates the two algorithms that it names") {
+  const Tree platform({});
+  for (const std::string name : {"openmpi", "mpich"}) {
+    const Library library(name, platform);
+    for (std::size_t kind = 0; kind < library.rules.size(); ++kind) {
+      for (const Library::Rule& rule : library.rules[kind]) {
+        const std::int64_t most = std::min<std::int64_t>(rule.ranks_below - 1, 8191);
+        const auto ranks = static_cast<int>(rule.only_powers_of_two ? std::bit_floor<std::uint64_t>(most) : most);
+        for (std::size_t pick = 0; pick + 1 < rule.picks.size() && !rule.only_two_levels; ++pick) {
+          const double bound = rule.picks[pick].bytes_below / (rule.counts_all_ranks ? ranks : 1);
+          for (const int side : {0, 1}) {
+            const Bytes bytes = static_cast<Bytes>(std::ceil(bound)) - 1 + side;
+            const Algorithm& named = *rule.picks[pick + side].algorithm;
+            const bool is_reachable = bound >= 1; // else no block is that small on so many ranks
+            INFO(name, " ", collective_names[kind], " on ", ranks, " ranks, ", bytes, " bytes");
+            if (named.stand_in == nullptr && is_reachable) {
+              CHECK(choice(name, static_cast<CollectiveKind>(kind), ranks, bytes) == named.name);
+            }
+          }
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("unequal blocks travel at their own sizes") {
+  const std::vector<std::int64_t> counts = {1, 20, 300, 4000, 50'000, 600'000};
+  const Bytes total = 654'321;
+  for (const Algorithm& algorithm : algorithms_for(CollectiveKind::allgatherv)) {
+    INFO(algorithm.name);
+    const Outcome outcome =
+        run_collective(6, {.kind = CollectiveKind::allgatherv, .received = {counts}, .algorithm = algorithm.name});
+    for (Rank rank = 0; rank < 6; ++rank) {
+      const Bytes wanted = total - counts[rank];
+      CHECK((algorithm.name == "gather-bcast" ? received_by(outcome, rank) >= wanted
+                                              : received_by(outcome, rank) == wanted));
+    }
+  }
+  CHECK(run_collective(6, {.kind = CollectiveKind::scatterv, .sent = {counts}}).bytes == total - counts[0]);
+  CHECK(run_collective(6, {.kind = CollectiveKind::reduce_scatter, .received = {counts}, .algorithm = "ring"}).bytes ==
+        5 * total);
 }
 
 TEST_CASE("an algorithm can be forced, and the outcome names it") {

@@ -71,6 +71,42 @@ TEST_CASE("wait-any takes messages as they come") {
   CHECK(outcome.time == near(2 + 2e-6));
 }
 
+TEST_CASE("a wildcard takes the message that was sent first, among the tags that it allows") {
+  Script script(4);
+  script.uses_wildcards = true;
+  const op::Receive any_even{.from = any_rank, .tag_mask = 1};
+  script.add(0, {any_even, op::Wait{}, op::Mark{}, any_even, op::Receive{3, 1}, op::Wait{}});
+  script.add(1, {op::Delay{3}, op::Send{0, 0, 2}});
+  script.add(2, {op::Delay{2}, op::Send{0, 0, 4}});
+  script.add(3, {op::Delay{1}, op::Send{0, 0, 1}});
+  CHECK(run(script, Tree({.nodes = 4})).mark_time == near(2 + 2e-6));
+}
+
+TEST_CASE("repeated rounds take what they would one by one") {
+  constexpr int ranks = 8;
+  constexpr std::uint16_t rounds = 100;
+  for (const Bytes bytes : {1000, 50'000}) {
+    Tree platform({.nodes = ranks});
+    platform.library_settings = with_costs().library_settings;
+    Script folded(ranks);
+    Script expanded(ranks);
+    for (Rank rank = 0; rank < ranks; ++rank) {
+      for (int step = 0; step < 3 * rounds; ++step) {
+        const Rank peer = rank ^ 1 << step % 3;
+        expanded.add(rank, {op::Receive{peer}, op::Send{peer, bytes}, op::Wait{}});
+        if (step < 3) {
+          folded.add(rank, {op::Receive{peer}, op::Send{.to = peer, .bytes = bytes, .repeats = rounds}, op::Wait{}});
+        }
+      }
+    }
+    const Outcome shortcut = run(folded, platform);
+    const Outcome whole = run(expanded, platform);
+    CHECK(shortcut.time == near(whole.time, 1e-3));
+    CHECK(shortcut.messages == whole.messages);
+    CHECK(shortcut.bytes == whole.bytes);
+  }
+}
+
 TEST_CASE("a second lane hides a transfer behind compute") {
   for (const Seconds compute : {1e-3, 3e-3}) {
     Script script(2, 2);

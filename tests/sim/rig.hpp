@@ -43,8 +43,11 @@ public:
   Script& add_to_all(op::Collective collective);
 
   Rank ranks() const override { return static_cast<Rank>(world_.members.size()); }
+  bool has_wildcards() const override { return uses_wildcards; }
   int lanes() const override { return lanes_; }
   Stream<Operation> operations(Rank rank, int lane) const override;
+
+  bool uses_wildcards = false;
 
 private:
   int lanes_;

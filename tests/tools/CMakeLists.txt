@@ -5,6 +5,7 @@ fabricast_test(tools fabricast_tools
   commands_test.cpp
   docs_test.cpp
   export_test.cpp
+  library_test.cpp
   prediction_test.cpp
   scratch.cpp
   worker_test.cpp)
