@@ -1,5 +1,6 @@
 add_library(fabricast_platforms STATIC
   assumptions.cpp
+  faults.cpp
   input.cpp
   machine.cpp
   machine_allocation.cpp
@@ -8,10 +9,21 @@ add_library(fabricast_platforms STATIC
   description/catalog.cpp
   description/description.cpp
   description/keys.cpp
+  description/lists.cpp
   description/reader.cpp
   description/values.cpp
+  fabric/background.cpp
+  fabric/dragonfly.cpp
+  fabric/fabric.cpp
   fabric/fat_tree.cpp
-  fabric/tree_shape.cpp
+  fabric/graph.cpp
+  fabric/graph_text.cpp
+  fabric/kinds.cpp
+  fabric/network.cpp
+  fabric/shortest_paths.cpp
+  fabric/topology.cpp
+  fabric/torus.cpp
+  fabric/wiring.cpp
   node/graph.cpp
   node/paths.cpp
   node/pcie_tree.cpp
@@ -23,7 +35,9 @@ add_library(fabricast_platforms STATIC
   simgrid/export.cpp
   simgrid/xml_allocation.cpp
   simgrid/xml_file.cpp
-  simgrid/xml_platform.cpp)
+  simgrid/xml_platform.cpp
+  simgrid/xml_writer.cpp
+  simgrid/zones.cpp)
 target_link_libraries(fabricast_platforms
   PUBLIC fabricast_sim
   PRIVATE PkgConfig::SimGrid pugixml::pugixml tomlplusplus::tomlplusplus)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platforms/fabric/kinds.hpp"
 #include "platforms/options.hpp"
 #include "sim/library/parameters.hpp"
 
@@ -18,6 +19,7 @@ struct Reach {
 
 bool is_used(Use use, const NodeClass& node, const Reach& reach) {
   const bool on_gpus = reach.gpu_ranks && node.gpus > 0;
+  const bool has_levels = !shapes_other_fabrics("fabric.levels", node);
   switch (use) {
     case Use::cpu_ranks:
       return reach.cpu_ranks;
@@ -30,9 +32,9 @@ bool is_used(Use use, const NodeClass& node, const Reach& reach) {
     case Use::network:
       return reach.several_nodes;
     case Use::spines:
-      return reach.several_nodes && node.values.integer("fabric.levels") >= 2;
+      return reach.several_nodes && (!has_levels || node.values.integer("fabric.levels") >= 2);
     case Use::pods:
-      return reach.several_nodes && node.values.integer("fabric.levels") == 3;
+      return reach.several_nodes && (!has_levels || node.values.integer("fabric.levels") == 3);
     case Use::bridge:
       return reach.several_fabrics;
     default:
@@ -77,8 +79,9 @@ std::vector<Assumption> gather(const Machine& machine, const std::vector<int>& c
     }
     std::vector<const NodeClass*> users;
     for (const int each : classes) {
-      if (is_used(key.use, machine.classes[each], reach)) {
-        users.push_back(&machine.classes[each]);
+      const NodeClass& node = machine.classes[each];
+      if (is_used(key.use, node, reach) && !shapes_other_fabrics(key.parameter.name, node)) {
+        users.push_back(&node);
       }
     }
     add_class_key(key, users, found);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "platforms/fabric/kinds.hpp"
+#include "platforms/faults.hpp"
 #include "platforms/input.hpp"
 #include "platforms/options.hpp"
 
@@ -46,13 +48,19 @@ NodeClass complete(Entry entry, const Description& described) {
   return made;
 }
 
+bool agree(const Key& key, const Values& one, const Values& other) {
+  const std::string& name = key.parameter.name;
+  const bool is_text = !key.parameter.dimension && key.parameter.choices.empty();
+  return is_text ? one.text(name) == other.text(name) : one.number_or(name, -1) == other.number_or(name, -1);
+}
+
 void check_same_fabric(const NodeClass& first, const NodeClass& other) {
   for (const Key& key : machine_keys()) {
     const std::string& name = key.parameter.name;
-    if (key.owner == Owner::fabric && first.values.number(name) != other.values.number(name)) {
-      throw InputError("{} is {} here but {} in class '{}', on the same fabric; set it for both, as {}.{}", name,
-                       other.values.text(name), first.values.text(name), first.name, first.values.text("fabric.name"),
-                       name);
+    if (key.owner == Owner::fabric && !agree(key, first.values, other.values)) {
+      throw InputError("{} is '{:.40}' here but '{:.40}' in class '{}', on the same fabric; set it for both, as {}.{}",
+                       name, other.values.text(name), first.values.text(name), first.name,
+                       first.values.text("fabric.name"), name);
     }
   }
 }
@@ -84,30 +92,47 @@ Machine::Machine(Description described)
       check_same_fabric(classes[added.fabric], added);
     });
   }
+  for (int first = 0; first < std::ssize(classes); ++first) {
+    if (const FabricKind& kind = kind_of(classes[first]); classes[first].fabric == first && kind.count_nodes) {
+      kind.count_nodes(*this, first);
+    }
+  }
+  faults = read_faults(*this);
 }
 
 int Machine::find_class(std::string_view class_name) const {
   return static_cast<int>(find_name("class", class_name, names_in(classes)));
 }
 
-NodeRef Machine::find_node(std::string_view node_name) const {
+std::optional<NodeRef> Machine::split_node_name(std::string_view node_name) const {
   const std::size_t dash = node_name.rfind('-');
   const auto named = std::ranges::find_if(
       classes, [&](const NodeClass& each) { return same_name(each.host_prefix, node_name.substr(0, dash)); });
   const std::optional<int> index = parse_index(node_name.substr(dash + 1));
   if (named == classes.end() || !index) {
+    return std::nullopt;
+  }
+  return NodeRef{static_cast<std::int32_t>(named - classes.begin()), *index};
+}
+
+NodeRef Machine::find_node(std::string_view node_name) const {
+  const std::optional<NodeRef> node = split_node_name(node_name);
+  if (!node) {
+    const int index = parse_index(node_name.substr(node_name.rfind('-') + 1)).value_or(0);
     std::vector<std::string> examples;
+    examples.reserve(classes.size());
     for (const NodeClass& each : classes) {
-      examples.push_back(each.node_name(index && *index < each.count.value_or(most_nodes) ? *index : 0));
+      examples.push_back(each.node_name(index < each.count.value_or(most_nodes) ? index : 0));
     }
     throw InputError(unknown_name("node", node_name, examples));
   }
-  const int count = named->count.value_or(most_nodes);
-  if (*index >= count) {
-    throw InputError("there is no node '{}'; class {} has {} to {}", node_name, named->name, named->node_name(0),
-                     named->node_name(count - 1));
+  const NodeClass& named = classes[node->node_class];
+  const int count = named.count.value_or(most_nodes);
+  if (node->index >= count) {
+    throw InputError("there is no node '{}'; class {} has {} to {}", node_name, named.name, named.node_name(0),
+                     named.node_name(count - 1));
   }
-  return {static_cast<std::int32_t>(named - classes.begin()), *index};
+  return *node;
 }
 
 } // namespace fabricast

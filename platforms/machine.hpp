@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,13 +44,30 @@ struct NodeRef {
   }
 };
 
+struct LinkFault {
+  std::string name;
+  double share = 0; // of its rate that is left; none if it is dead
+  std::string key;  // that lists it
+};
+
+/// What is broken in a machine.
+struct Faults {
+  std::vector<LinkFault> cables;                         // of the fabric
+  std::map<NodeRef, std::vector<LinkFault>> inner_links; // named within their node
+  std::map<NodeRef, double> slow_nodes;                  // the share of their speed that is left
+  std::set<NodeRef> dead_nodes;
+
+  double speed_of(NodeRef node) const { return slow_nodes.contains(node) ? slow_nodes.at(node) : 1; }
+};
+
 /// The one description of a machine, complete and checked.
 struct Machine {
   std::string name;
   std::string description;
   std::vector<NodeClass> classes;
   std::vector<PartitionSummary> partitions;
-  Values values; // noise and library settings
+  Values values; // noise, background and library settings
+  Faults faults;
 
   /// Throws InputError if a class lacks a value or the classes of a fabric disagree.
   explicit Machine(Description described);
@@ -56,6 +75,11 @@ struct Machine {
   int find_class(std::string_view class_name) const;
   /// From a name like "b710-12".
   NodeRef find_node(std::string_view node_name) const;
+  /// A class and any number.
+  bool looks_like_a_node(std::string_view node_name) const { return split_node_name(node_name).has_value(); }
+
+private:
+  std::optional<NodeRef> split_node_name(std::string_view node_name) const;
 };
 
 } // namespace fabricast

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "platforms/faults.hpp"
+#include "sim/errors.hpp"
+
 namespace fabricast {
 namespace {
 
@@ -13,47 +16,87 @@ void append_path(const Path& path, LinkId first_link, std::vector<LinkId>& route
 
 } // namespace
 
-MachineAllocation::MachineAllocation(std::shared_ptr<const Machine> machine)
-    : machine_(std::move(machine)), network_(make_network(*machine_)), tables_(machine_->classes.size()) {}
+MachineAllocation::MachineAllocation(std::shared_ptr<const Machine> machine) : machine_(std::move(machine)) {}
 
-const MachineAllocation::ClassTables& MachineAllocation::tables_of(int node_class) {
-  std::unique_ptr<ClassTables>& tables = tables_[node_class];
-  if (!tables) {
-    const NodeClass& node = machine_->classes[node_class];
-    tables = std::make_unique<ClassTables>(ClassTables{NodeRoutes(node)});
-    std::ranges::transform(tables->routes.links(), std::back_inserter(tables->links), &Hop::link);
-    tables->message_cost_bytes = node.port_rate() / node.values.number("nic.message-rate");
+const MachineAllocation::NodeTables& MachineAllocation::tables_of(NodeRef ref) {
+  const auto faults = machine_->faults.inner_links.find(ref);
+  const bool is_sound = faults == machine_->faults.inner_links.end();
+  const NodeRef owner{ref.node_class, is_sound ? -1 : ref.index};
+  if (!tables_.contains(owner)) {
+    const NodeClass& node = machine_->classes[ref.node_class];
+    NodeTables tables{NodeRoutes(node, is_sound ? std::vector<LinkFault>() : faults->second)};
+    std::ranges::transform(tables.routes.links(), std::back_inserter(tables.links), &Hop::link);
+    tables.message_cost_bytes = node.port_rate() / node.values.number("nic.message-rate");
+    tables_.emplace(owner, std::move(tables));
   }
-  return *tables;
-}
-
-const NodeRoutes& MachineAllocation::routes_of_class(int node_class) {
-  return tables_of(node_class).routes;
+  return tables_.at(owner);
 }
 
 std::int32_t MachineAllocation::add_node(NodeRef node) {
-  const ClassTables& tables = tables_of(node.node_class);
-  nodes_.push_back({node, append_links(tables.links, links), endpoint_ids_.size()});
+  const NodeTables& tables = tables_of(node);
+  nodes_.push_back({node, &tables, append_links(tables.links, links), endpoint_ids_.size()});
   endpoint_ids_.insert(endpoint_ids_.end(), tables.routes.hosts().size(), -1);
   return nodes++;
 }
 
 EndpointId MachineAllocation::endpoint_at(std::int32_t node, int host) {
-  const auto& [ref, first_link, first_host] = nodes_[node];
+  const auto& [ref, tables, first_link, first_host] = nodes_[node];
   EndpointId& id = endpoint_ids_[first_host + host];
   if (id < 0) {
-    const ClassTables& tables = *tables_[ref.node_class];
-    const NodeHost& described = tables.routes.hosts()[host];
+    const NodeHost& described = tables->routes.hosts()[host];
     id = static_cast<EndpointId>(endpoints.size());
     endpoints.push_back(
-        {node, described.device, id, described.out.path_class, tables.message_cost_bytes, described.nic});
-    sites_.push_back({&tables.routes, &described, first_link, network_->attach(ref, described.nic, links)});
+        {node, described.device, id, described.out.path_class, tables->message_cost_bytes, described.nic});
+    sites_.push_back({&tables->routes, &described, first_link});
     const EndpointId staging = endpoint_at(node, described.staging_host);
     endpoints[id].host = staging;
     const EndpointId second_rail = described.second_rail < 0 ? -1 : endpoint_at(node, described.second_rail);
     endpoints[id].second_rail = second_rail;
   }
   return id;
+}
+
+void MachineAllocation::connect(std::shared_ptr<const Fabric> fabric) {
+  for (std::int32_t node = 0; node < nodes; ++node) {
+    const auto& faulty = machine_->faults.inner_links;
+    if (const auto faults = faulty.find(nodes_[node].ref); faults != faulty.end()) {
+      check_inside(node, faults->second);
+    }
+  }
+  std::vector<Fabric::Plug> plugs; // none are needed within one node
+  for (EndpointId id = 0; id < std::ssize(sites_); ++id) {
+    sites_[id].plug = fabric->plug(nodes_[endpoints[id].node].ref, endpoints[id].nic);
+    if (nodes > 1 && !fabric->joins(sites_.front().plug, plugs.emplace_back(sites_[id].plug))) {
+      const std::string dead = dead_among(machine_->faults.cables);
+      throw InputError("{} the job in two: there is no way from {} to {}; mend that, or place the job on one side",
+                       dead.empty() ? "a gap in fabric.cables cuts" : "fault.dead-links (" + dead + ") cuts",
+                       host_name(0), host_name(id));
+    }
+  }
+  network_ = std::make_unique<Network>(std::move(fabric), plugs, links);
+}
+
+void MachineAllocation::check_inside(std::int32_t node, const std::vector<LinkFault>& faults) const {
+  const auto refuse = [&](EndpointId from, const std::string& to) {
+    throw InputError(
+        "fault.dead-links ({}) cuts the job in two: there is no way from {} to {}; mend that, or list {} in "
+        "fault.dead-nodes",
+        dead_among(faults, node_name(node) + "."), host_name(from), to, node_name(node));
+  };
+  const NodeRoutes& routes = nodes_[node].tables->routes;
+  const auto first = endpoint_ids_.begin() + static_cast<std::ptrdiff_t>(nodes_[node].first_host);
+  std::vector<EndpointId> used(first, first + std::ssize(routes.hosts()));
+  std::erase(used, -1);
+  for (const EndpointId from : used) {
+    if (nodes > 1 && sites_[from].host->out.is_cut()) {
+      refuse(from, "other nodes");
+    }
+    for (const EndpointId to : used) {
+      if (routes.between(*sites_[from].host, *sites_[to].host).is_cut()) {
+        refuse(from, host_name(to));
+      }
+    }
+  }
 }
 
 void MachineAllocation::append_route(EndpointId from, EndpointId to, std::vector<LinkId>& route) const {
@@ -73,7 +116,7 @@ void MachineAllocation::append_way_out(EndpointId from, std::vector<LinkId>& rou
 }
 
 void MachineAllocation::append_trunks(EndpointId from, EndpointId to, std::vector<LinkId>& route) const {
-  network_->append_route(sites_[from].port, sites_[to].port, route);
+  network_->append_route(sites_[from].plug, sites_[to].plug, route);
 }
 
 void MachineAllocation::append_way_in(EndpointId to, std::vector<LinkId>& route) const {
@@ -93,7 +136,7 @@ std::string MachineAllocation::link_name(LinkId link) const {
   }
   const auto node = std::prev(std::ranges::upper_bound(nodes_, link, {}, &Node::first_link));
   return node_name(static_cast<std::int32_t>(node - nodes_.begin())) + "." +
-         tables_[node->ref.node_class]->routes.links()[link - node->first_link].name;
+         node->tables->routes.links()[link - node->first_link].name;
 }
 
 std::string MachineAllocation::node_name(std::int32_t node) const {

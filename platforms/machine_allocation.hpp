@@ -16,7 +16,11 @@ public:
   std::int32_t add_node(NodeRef node);
   /// The endpoint of one of a node's hosts, made on first use.
   EndpointId endpoint_at(std::int32_t node, int host);
-  const NodeRoutes& routes_of_class(int node_class);
+  const NodeRoutes& routes_of(NodeRef node) { return tables_of(node).routes; }
+  /// Plugs the endpoints in, once all are made. Throws InputError if faults or the wiring keep two of them apart.
+  void connect(std::shared_ptr<const Fabric> fabric);
+  const std::shared_ptr<const Fabric>& fabric() const { return network_->fabric(); }
+  const Machine& machine() const { return *machine_; }
 
   void append_route(EndpointId from, EndpointId to, std::vector<LinkId>& route) const override;
   PathClass path_class(EndpointId from, EndpointId to) const override;
@@ -27,18 +31,20 @@ public:
   void append_trunks(EndpointId from, EndpointId to, std::vector<LinkId>& route) const;
   void append_way_in(EndpointId to, std::vector<LinkId>& route) const;
 
+  NodeRef node_ref(std::int32_t node) const { return nodes_[node].ref; }
   std::string node_name(std::int32_t node) const;
   std::string host_name(EndpointId endpoint) const;
-  std::string switch_name(EndpointId endpoint) const { return network_->switch_name(sites_[endpoint].port); }
+  SwitchId switch_of(EndpointId endpoint) const { return sites_[endpoint].plug.port.at; }
 
 private:
-  struct ClassTables {
+  struct NodeTables {
     NodeRoutes routes;
     std::vector<Link> links;
     double message_cost_bytes = 0;
   };
   struct Node {
     NodeRef ref;
+    const NodeTables* tables = nullptr;
     LinkId first_link = 0;
     std::size_t first_host = 0; // in `endpoint_ids_`
   };
@@ -47,17 +53,18 @@ private:
     const NodeRoutes* routes = nullptr;
     const NodeHost* host = nullptr;
     LinkId first_link = 0; // of its node
-    Network::PortId port = 0;
+    Fabric::Plug plug;
   };
 
   std::shared_ptr<const Machine> machine_;
   std::unique_ptr<Network> network_;
-  std::vector<std::unique_ptr<ClassTables>> tables_; // by class, made on first use
+  std::map<NodeRef, NodeTables> tables_; // made on first use; index -1 stands for the sound nodes of a class
   std::vector<Node> nodes_;
   std::vector<EndpointId> endpoint_ids_; // by node and host; -1 until used
   std::vector<Site> sites_;              // by endpoint
 
-  const ClassTables& tables_of(int node_class);
+  const NodeTables& tables_of(NodeRef ref);
+  void check_inside(std::int32_t node, const std::vector<LinkFault>& faults) const;
 };
 
 } // namespace fabricast

@@ -1,6 +1,7 @@
 #include "platforms/options.hpp"
 
 #include "platforms/platform.hpp"
+#include "sim/replay.hpp"
 
 namespace fabricast {
 
@@ -20,6 +21,10 @@ const Parameters& platform_parameters() {
 
 int threads_of(const Options& options) {
   return static_cast<int>(options.integer(option().threads).value_or(1));
+}
+
+std::uint64_t seed_of(const Options& options) {
+  return options.integer(seed_parameter()).value_or(0);
 }
 
 Noise noise_of(const Options& options, const Noise& platform_noise) {

@@ -42,6 +42,7 @@ inline bool names_classes(const Options& options) {
 }
 
 int threads_of(const Options& options);
+std::uint64_t seed_of(const Options& options);
 
 /// A platform's own noise, overridden by `--jitter` and `--skew`.
 Noise noise_of(const Options& options, const Noise& platform_noise);

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "platforms/assumptions.hpp"
-#include "platforms/fabric/network.hpp"
+#include "platforms/fabric/background.hpp"
 #include "platforms/input.hpp"
 #include "platforms/options.hpp"
 #include "platforms/placement/seating.hpp"
@@ -27,9 +27,15 @@ public:
   }
 
   PlatformSummary summary(const Options& options) const override {
-    const std::vector<int> counts = node_counts(seat_job(machine_, options, {}));
-    const FabricSummary fabrics = summarize_fabrics(*machine_, counts);
-    PlatformSummary whole{machine_->name, machine_->description, 0, fabrics.switches, fabrics.lines};
+    const MachineJob job = seat_job(machine_, options, {});
+    const Fabric& fabric = *job.allocation->fabric();
+    const std::vector<int>& counts = fabric.counts();
+    PlatformSummary whole{machine_->name, machine_->description, 0, fabric.switches(), fabric.describe()};
+    if (const std::size_t busy = background_nodes(*machine_, counts, job.nodes, seed_of(options)).size(); busy > 0) {
+      whole.fabrics.push_back(fmt::format("background: {} nodes, {} traffic at a load of {}", busy,
+                                          machine_->values.text("background.pattern"),
+                                          machine_->values.text("background.load")));
+    }
     for (std::size_t i = 0; i < counts.size(); ++i) {
       const NodeClass& node = machine_->classes[i];
       const Values& values = node.values;
@@ -55,37 +61,24 @@ public:
     const std::int32_t first = allocation.add_node(source.node);
     const std::int32_t second = source.node == target.node ? first : allocation.add_node(target.node);
     const auto endpoint = [&](std::int32_t node, const Address& address) {
-      const int first_socket = allocation.routes_of_class(address.node.node_class).host_for(0, 0);
+      const int first_socket = allocation.routes_of(address.node).host_for(0, 0);
       return allocation.endpoint_at(node, address.host == any_host ? first_socket : address.host);
     };
     const EndpointId start = endpoint(first, source);
     const EndpointId end = endpoint(second, target);
+    const bool has_job = options.has(option().nodes) || options.has(option().ranks) || options.has(option().hostfile);
+    std::vector<NodeRef> nodes = has_job ? seat_job(machine_, options, {}).nodes : std::vector<NodeRef>();
+    nodes.insert(nodes.end(), {source.node, target.node});
+    allocation.connect(fabric_around(*machine_, nodes, options));
     return summarize_route(allocation, start, end, allocation.host_name(start), allocation.host_name(end));
   }
 
   SimgridExport to_simgrid(const Options& options) const override {
-    const MachineJob job = seat_job(machine_, options, {});
-    SimgridExport files{simgrid_xml(machine_, node_counts(job)), "", job.allocation->ranks(), smpirun_options()};
-    for (const Seat& seat : job.allocation->seats) {
-      files.hostfile += job.allocation->host_name(seat.endpoint) + "\n";
-    }
-    return files;
+    return export_job(machine_, *seat_job(machine_, options, {}).allocation);
   }
 
 private:
   std::shared_ptr<const Machine> machine_;
-
-  /// A class with no count has as many nodes as the job needs.
-  std::vector<int> node_counts(const MachineJob& job) const {
-    std::vector<int> counts;
-    for (const NodeClass& node : machine_->classes) {
-      counts.push_back(node.count.value_or(1));
-    }
-    for (const NodeRef& node : job.nodes) {
-      counts[node.node_class] = std::max(counts[node.node_class], node.index + 1);
-    }
-    return counts;
-  }
 
   /// "3", "3.gpu1" and "gpu1" are short for a node of the job's class, the first if none is numbered.
   std::string in_full(const std::string& name, const Options& options) const {

@@ -79,6 +79,7 @@ struct SimgridExport {
   std::string hostfile;                     // a line for each rank
   Rank ranks = 0;                           // lines in the hostfile
   std::vector<std::string> smpirun_options; // the `--cfg=` settings that the XML cannot hold
+  std::string left_out;                     // a sentence, if the XML is not the whole machine
 };
 
 /// A machine from the catalog, a user's TOML file or a SimGrid XML file. Everything here throws InputError.

@@ -59,7 +59,7 @@ WrittenExport export_platform(const Job& job, const std::filesystem::path& xml) 
   for (const std::string& option : contents.smpirun_options) {
     command += " " + shell_word(option);
   }
-  return {xml.string(), hostfile.string(), contents.ranks, command};
+  return {xml.string(), hostfile.string(), contents.ranks, command, contents.left_out};
 }
 
 } // namespace fabricast

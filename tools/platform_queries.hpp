@@ -20,7 +20,8 @@ Link end_to_end(const RouteSummary& route);
 struct WrittenExport {
   std::string xml, hostfile; // paths
   Rank ranks = 0;
-  std::string smpirun; // a shell command that lacks only the program to run
+  std::string smpirun;  // a shell command that lacks only the program to run
+  std::string left_out; // a sentence, if the XML is not the whole machine
 };
 
 /// Writes the SimGrid platform, and the job's hostfile beside it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platforms/fabric/kinds.hpp"
 #include "platforms/options.hpp"
 #include "platforms/platform.hpp"
 #include "sim/errors.hpp"
@@ -17,6 +18,7 @@ struct Range {
   double least = 0;
   double most = unlimited;
   std::vector<std::string> choices;
+  bool is_list = false;
 };
 
 struct Default {
@@ -53,11 +55,13 @@ public:
     declare_gpu();
     declare_nic();
     declare_fabric();
+    declare_troubles();
     declare_machine();
   }
 
 private:
   const Range text_;
+  const Range list_{.is_list = true};
   const Range rate_{Dimension::bandwidth, 1e3, 1e18};
   const Range speed_{Dimension::speed, 1e3, 1e21};
   const Range capacity_{Dimension::size, 1e6, 1e18};
@@ -70,6 +74,7 @@ private:
     for (const auto& [name, help, range, use, bears_on, fallback] : rows) {
       Key key{
           {name, help, fallback.text, range.dimension, range.least, range.most, range.choices}, owner, use, bears_on};
+      key.is_list = range.is_list;
       if (!fallback.text.empty()) {
         Value value = key.parse(fallback.text);
         value.origin = fallback.origin;
@@ -186,23 +191,58 @@ private:
     add(Owner::node, {
       {"fabric.name", "The fabric that the class is wired into",
        text_, Use::anything, {}, {"fabric", "only one is named"}},
-      {"fabric.nodes-per-leaf", "Nodes under one leaf switch, with all their ports", whole(1, 4096),
+      {"fabric.nodes-per-leaf", "Nodes under one leaf switch or router; on a torus 1 unless given", whole(1, 4096),
        Use::spines, {fabric}, {"16", "half the ports of a small switch"}},
-      {"fabric.taper", "A leaf's bandwidth down over its bandwidth up; 4 is 4:1", taper_, Use::spines, {fabric},
-       {"1", "no blocking is stated"}},
+      {"fabric.taper", "A leaf's bandwidth down over its bandwidth up, or a dragonfly group's over its global "
+       "bandwidth; 4 is 4:1", taper_, Use::spines, {fabric}, {"1", "no blocking is stated"}},
       {"fabric.leaves-per-pod", "Leaves under one set of middle switches, with three levels", whole(1, 1024),
        Use::pods, {fabric}, {"16", "half the ports of a small switch"}},
-      {"fabric.pod-taper", "A pod's bandwidth from its leaves over its bandwidth up", taper_, Use::pods, {fabric},
-       {"1", "no blocking is stated"}}});
+      {"fabric.pod-taper", "Bandwidth of a pod or a dragonfly+ group from its leaves over that out of it",
+       taper_, Use::pods, {fabric}, {"1", "no blocking is stated"}}});
     add(Owner::fabric, {
-      {"fabric.levels", "Levels of switches: 1 is one switch, 2 and 3 are fat trees", whole(1, 3),
+      {"fabric.topology", "How the switches are wired", one_of(names_in(fabric_kinds())), Use::network, {fabric},
+       {"fat-tree", "the usual fabric of a cluster"}},
+      {"fabric.levels", "Levels of switches in a tree; 1 is one switch", whole(1, 3),
        Use::network, {fabric}, {"2", "the usual leaves and spines"}},
-      {"fabric.routing", "Uplinks chosen by destination port (d-mod-k), or shared ideally",
-       one_of({"static", "adaptive"}), Use::spines, {fabric}, {"static", "InfiniBand's default"}},
+      {"fabric.routing", "Among equal paths, the destination port chooses (d-mod-k), all are shared ideally, or a hash "
+       "of the two NICs and the seed chooses (ECMP)",
+       one_of({"static", "adaptive", "hashed"}), Use::spines, {fabric}, {"static", "InfiniBand's default"}},
+      {"fabric.group-size", "Routers in a dragonfly group, or leaves in a dragonfly+ group; by default the square root "
+       "of all", whole(1, 1024), Use::network, {fabric}},
+      {"fabric.local-cables", "Cables between two switches of a group, or two neighbours of a torus; by default "
+       "balanced", whole(1, 4096), Use::network, {fabric}},
+      {"fabric.global-cables", "Cables between two groups; by default as the tapers ask", whole(1, 65536),
+       Use::network, {fabric}},
+      {"fabric.dimensions", "Dimensions of a torus with no fabric.shape; its sides are then as even as can be",
+       whole(1, 20), Use::network, {fabric}, {"3", "the usual torus"}},
+      {"fabric.shape", "Routers along each dimension of a torus, as 8x8x4", text_, Use::network, {fabric}},
+      {"fabric.cables", "Cables of a graph, as 'leaf[0-3] spine0 x2 200Gb/s; ...'", list_, Use::network, {fabric}},
+      {"fabric.attach", "NICs on each switch of a graph, as 'leaf0 node-[0-15]; leaf1 node-16.nic0; ...'",
+       list_, Use::network, {fabric}},
+      {"fabric.forwarding", "Links that a graph's static routing takes to some NICs, as 'leaf0-to-spine1 node-[4-7]; "
+       "...'; by default shortest paths", list_, Use::network, {fabric}},
       {"fabric.hop-latency", "Latency of a switch and the cable into it", delay_, Use::network, {latency},
        {"120 ns", "90 ns in the switch and six metres of cable"}},
       {"fabric.bridge-cables", "Cables from the top of this fabric to the machine's other fabrics", whole(1, 65536),
        Use::bridge, {fabric}, {"36", "one switch's worth; the joint is not described"}}});
+  }
+
+  void declare_troubles() {
+    add(Owner::machine, {
+      {"fault.slow-links", "Links and the share of their rate that is left, as 'node.leaf0.up3:25% "
+       "node-2.nic0.out:50%'", list_},
+      {"fault.dead-links", "Links that carry nothing, either way", list_},
+      {"fault.slow-nodes", "Nodes and the share of their compute speed that is left, as 'node-[2-3]:80%'", list_},
+      {"fault.dead-nodes", "Nodes that no job may use", list_},
+      {"background.load", "What each NIC of a background job sends, over its rate", {Dimension::fraction, 0, 1},
+       Use::network, {fabric}, {"0", "the job runs alone", Origin::user}},
+      {"background.share", "Share of the machine's nodes in the background job, as far as they are free",
+       {Dimension::fraction, 0, 1}, Use::network, {fabric}, {"100%", "a full machine", Origin::user}},
+      {"background.nodes", "Nodes in the background job, in place of background.share", whole(0, most_nodes),
+       Use::network, {fabric}},
+      {"background.pattern", "Each of its nodes sends to all others, to one drawn at random, or to the next",
+       one_of({"uniform", "permutation", "neighbour"}), Use::network, {fabric},
+       {"uniform", "many jobs together", Origin::user}}});
   }
 
   void declare_machine() {

@@ -38,6 +38,7 @@ struct Key {
   Use use = Use::anything;
   std::vector<Cause> bears_on;
   std::optional<Value> fallback; // the parameter's default, with its origin
+  bool is_list = false;          // a file may give it as an array
 
   /// Throws an InputError about the text; the caller adds where it stood.
   Value parse(const std::string& text) const;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include "platforms/description/catalog.hpp"
@@ -73,8 +74,8 @@ void gather(const toml::node& node, const std::string& name, Value stated, std::
   const toml::table* table = node.as_table();
   if (table == nullptr) {
     stated.place = place_of(node);
-    stated.text = text_of(node, name);
     const Key* key = located(stated.place, [&] { return &find_key(name); });
+    stated.text = key->is_list ? fmt::to_string(fmt::join(texts_of(node, name), "\n")) : text_of(node, name);
     stated.number = located(stated.place + ": " + name, [&] { return key->parse(stated.text).number; });
     found.push_back({key, std::move(stated)});
     return;

@@ -19,6 +19,8 @@ public:
 
   const Value* find(std::string_view key) const;
   bool has(std::string_view key) const { return find(key) != nullptr; }
+  /// By a file or a setting, not by default.
+  bool is_given(std::string_view key) const { return given_.contains(key); }
   /// Throws InputError if there is no value and no default.
   const Value& at(std::string_view key) const;
 

@@ -1,166 +1,211 @@
 #include <algorithm>
-#include <array>
-#include <map>
-#include <tuple>
+#include <cmath>
 
-#include "platforms/fabric/network.hpp"
-#include "platforms/fabric/tree_shape.hpp"
+#include "platforms/fabric/kinds.hpp"
 #include "sim/errors.hpp"
 
 namespace fabricast {
 namespace {
 
-enum class Tier { leaf, pod, bridge };
+/// The width, in cables, of each trunk above `cables` that come from below. Destinations take the trunks in turn, and
+/// a trunk is as wide as its destinations need, so the taper is exact even where it does not divide the cables.
+std::vector<double> trunk_widths(int cables, double taper) {
+  const int trunks = std::max(1, cables / static_cast<int>(std::ceil(taper)));
+  std::vector<double> widths(trunks);
+  for (int trunk = 0; trunk < trunks; ++trunk) {
+    const int destinations = divide_up(cables - trunk, trunks);
+    widths[trunk] = destinations / taper;
+  }
+  return widths;
+}
 
-/// The trunks between a leaf, a pod or a whole fabric and what is above it: `count` links up, then as many down.
-struct Trunks {
-  LinkId first = -1;
-  std::uint32_t count = 0;
+/// Taking switches above the leaves to have twice as many ports as a leaf has NICs.
+int switches_above(const Values& values, int leaves) {
+  const double uplinks = leaves / values.number("fabric.taper"); // in units of half a switch
+  if (leaves <= 1) {
+    return 0;
+  }
+  if (values.integer("fabric.levels") == 2) {
+    return static_cast<int>(std::ceil(uplinks / 2));
+  }
+  const double to_core = uplinks / values.number("fabric.pod-taper");
+  return static_cast<int>(std::ceil((uplinks + to_core) / 2) + std::ceil(to_core / 2));
+}
 
-  LinkId up(std::uint32_t trunk) const { return first + static_cast<LinkId>(trunk); }
-  LinkId down(std::uint32_t trunk) const { return up(count + trunk); }
-};
+/// A leaf, or the top of the tree, which has no trunks.
+struct Leaf {
+  Cables trunks, pod_trunks; // none at a level that the tree lacks
+  SwitchId pod = 0;          // the top, if there are no pods
+  std::uint32_t ports = 1, leaves_per_pod = 1;
 
-/// Which leaf, pod or fabric some trunks leave.
-struct Place {
-  Tier tier = Tier::leaf;
-  std::int32_t node_class = 0;
-  std::int32_t index = 0;
-
-  bool operator<(const Place& other) const {
-    return std::tie(tier, node_class, index) < std::tie(other.tier, other.node_class, other.index);
+  // D-mod-k: where the destination picks the trunks, a shift never puts more on one than the taper forces.
+  std::uint32_t trunk(std::uint32_t pick) const { return pick % ports % trunks.count; }
+  std::uint32_t pod_trunk(std::uint32_t pick) const {
+    return (pick / ports % leaves_per_pod * trunks.count + trunk(pick)) % pod_trunks.count;
   }
 };
 
-struct Port {
-  Trunks leaf, pod, bridge; // none at a tier that the fabric lacks
-  std::uint32_t slot = 0;   // within its leaf
-  std::uint32_t leaf_in_pod = 0;
-  LinkId leaf_down = 0, pod_down = 0; // every route to the port comes down these
-  std::int32_t fabric = 0;
-
-  // D-mod-k: the destination alone picks the trunks, so a shift never puts more on one than the taper forces.
-  std::uint32_t leaf_trunk_to(const Port& to) const { return to.slot % leaf.count; }
-  std::uint32_t pod_trunk_to(const Port& to) const {
-    return (to.leaf_in_pod * leaf.count + leaf_trunk_to(to)) % pod.count;
-  }
-};
-
-/// Single switches and fat trees, joined at their tops.
-class FatTrees final : public Network {
+/// One switch, or a tree in which the spines of a pod, and those of the top, each act as one switch. Every class has
+/// leaves and pods of its own, cabled at the rate of its NICs; with rails, so has every NIC of a class.
+class FatTree final : public Topology {
 public:
-  explicit FatTrees(const Machine& machine) : machine_(machine) {}
-
-  PortId attach(NodeRef node, int nic, std::vector<Link>& links) override {
-    const TreeShape& shape = shape_of(node.node_class);
-    const int leaf = node.index / shape.nodes_per_leaf;
-    Port port;
-    port.fabric = machine_.classes[node.node_class].fabric;
-    // Each rail's ports are consecutive, so a job that uses one NIC of each node still spreads over the trunks.
-    port.slot = nic * shape.nodes_per_leaf + node.index % shape.nodes_per_leaf;
-    port.leaf_in_pod = leaf % shape.leaves_per_pod;
-    if (shape.levels >= 2) {
-      port.leaf = trunks_at({Tier::leaf, node.node_class, leaf}, shape.leaf_trunks, links);
-      port.leaf_down = port.leaf.down(port.leaf_trunk_to(port));
+  FatTree(const FabricPlan& plan, Wiring& wiring, bool has_rails)
+      : plan_(plan), has_rails_(has_rails), top_(wiring.add_switch(plan.prefix + (levels_ == 1 ? "leaf" : "spines"))) {
+    if (has_rails && levels_ == 1) {
+      throw InputError("rails need spines above them; set fabric.levels to 2 or 3");
     }
-    if (shape.levels == 3) {
-      port.pod = trunks_at({Tier::pod, node.node_class, leaf / shape.leaves_per_pod}, shape.pod_trunks, links);
-      port.pod_down = port.pod.down(port.pod_trunk_to(port));
-    }
-    if (has_several_fabrics_) {
-      port.bridge = trunks_at({Tier::bridge, port.fabric}, {shape_of(port.fabric).bridge}, links);
-    }
-    ports_.push_back(port);
-    return static_cast<PortId>(ports_.size()) - 1;
-  }
-
-  void append_route(PortId from_id, PortId to_id, std::vector<LinkId>& route) const override {
-    const Port& from = ports_[from_id];
-    const Port& to = ports_[to_id];
-    const bool other_leaf = from.leaf.first != to.leaf.first;
-    const bool other_pod = from.pod.first != to.pod.first;
-    if (other_leaf && from.leaf.count > 0) {
-      route.push_back(from.leaf.up(from.leaf_trunk_to(to)));
-    }
-    if (other_pod && from.pod.count > 0) {
-      route.push_back(from.pod.up(from.pod_trunk_to(to)));
-    }
-    if (from.fabric != to.fabric) {
-      route.push_back(from.bridge.up(0));
-      route.push_back(to.bridge.down(0));
-    }
-    if (other_pod && to.pod.count > 0) {
-      route.push_back(to.pod_down);
-    }
-    if (other_leaf && to.leaf.count > 0) {
-      route.push_back(to.leaf_down);
+    places_.push_back({.pod = top_});
+    for (const auto& [node_class, count] : plan.counts) {
+      if (levels_ > 1) {
+        add_class(node_class, count, wiring);
+      }
     }
   }
 
-  std::string link_name(LinkId link) const override {
-    const auto& [trunks, place] = block_of(link);
-    const std::uint32_t offset = link - trunks.first;
-    return fmt::format("{}.{}{}", name_of(place), offset < trunks.count ? "up" : "down",
-                       trunks.count > 1 ? std::to_string(offset % trunks.count) : "");
+  Port port(NodeRef node, int nic) const override {
+    if (levels_ == 1) {
+      return {top_, static_cast<std::uint32_t>(node.index)};
+    }
+    const auto& [nodes_per_leaf, rails] = classes_.at(node.node_class);
+    const int leaf = node.index / nodes_per_leaf;
+    const SwitchId at = rails[has_rails_ ? nic : 0] + leaf;
+    return {at, leaf * place(at).ports + slot_of(node, has_rails_ ? 0 : nic, nodes_per_leaf)};
   }
 
-  std::string switch_name(PortId id) const override {
-    const Port& port = ports_[id];
-    return port.leaf.count > 0 ? name_of(block_of(port.leaf.first).second) : fabric_name(port.fabric) + ".leaf";
+  SwitchId gateway() const override { return top_; }
+
+  void append_route(SwitchId from, Port to, std::uint32_t pick, std::vector<WayId>& route) const override {
+    const Leaf& source = place(from);
+    const Leaf& target = place(to.at);
+    if (from != top_) {
+      route.push_back(source.trunks.way(source.trunk(pick), false));
+    }
+    if (source.pod != target.pod && source.pod != top_) {
+      route.push_back(source.pod_trunks.way(source.pod_trunk(pick), false));
+    }
+    if (source.pod != target.pod && target.pod != top_) {
+      route.push_back(target.pod_trunks.way(target.pod_trunk(pick), true));
+    }
+    if (to.at != top_) {
+      route.push_back(target.trunks.way(target.trunk(pick), true));
+    }
+  }
+
+  void mark_crossed(const std::vector<SwitchId>& ends, std::vector<bool>& crossed) const override {
+    for (const SwitchId end : ends) {
+      crossed[end] = true;
+      crossed[place(end).pod] = true;
+      if (place(end).pod != place(ends.front()).pod) {
+        crossed[top_] = true;
+      }
+    }
+  }
+
+  int switches() const override { return std::max(1, switches_); }
+
+  std::string describe() const override {
+    if (levels_ == 1) {
+      return "one switch";
+    }
+    const std::string pods =
+        levels_ == 2 ? ""
+                     : fmt::format(", {} leaves per pod, pod taper {}", plan_.values_of("fabric.leaves-per-pod"),
+                                   plan_.values_of("fabric.pod-taper"));
+    return fmt::format("{}fat tree of {} levels, {} nodes per leaf, taper {}{}", has_rails_ ? "rail-optimised " : "",
+                       levels_, plan_.values_of("fabric.nodes-per-leaf"), plan_.values_of("fabric.taper"), pods);
   }
 
 private:
-  using Block = std::pair<Trunks, Place>;
+  struct ClassLeaves {
+    int nodes_per_leaf = 1;
+    std::vector<SwitchId> rails; // the first leaf of each
+  };
+  /// The same for all leaves of a class.
+  struct Shape {
+    Leaf leaf;
+    std::vector<Link> trunks, pod_trunks;
+  };
 
-  const Machine& machine_;
-  const bool has_several_fabrics_ = std::ranges::any_of(machine_.classes, &NodeClass::fabric);
-  std::map<int, TreeShape> shapes_;
-  std::map<Place, Trunks> trunks_;
-  std::vector<Block> blocks_; // in the order of their links
-  std::vector<Port> ports_;
+  const FabricPlan plan_;
+  const int levels_ = plan_.values().integer("fabric.levels");
+  const bool has_rails_;
+  const SwitchId top_;
+  std::vector<Leaf> places_; // by switch, from the top
+  std::map<int, ClassLeaves> classes_;
+  int switches_ = 0;
 
-  const TreeShape& shape_of(int node_class) {
-    return shapes_.try_emplace(node_class, machine_.classes[node_class]).first->second;
-  }
+  const Leaf& place(SwitchId id) const { return places_[id - top_]; }
 
-  Trunks trunks_at(const Place& place, const std::vector<Link>& each_way, std::vector<Link>& links) {
-    const auto [entry, is_new] = trunks_.try_emplace(place);
-    if (is_new) {
-      entry->second = {append_links(each_way, links), static_cast<std::uint32_t>(each_way.size())};
-      append_links(each_way, links);
-      blocks_.emplace_back(entry->second, place);
+  Shape shape_of(const NodeClass& node) const {
+    const Values& values = node.values;
+    const int ports = values.integer("fabric.nodes-per-leaf") * (has_rails_ ? 1 : node.nics);
+    const int leaves_per_pod = values.integer("fabric.leaves-per-pod");
+    Shape shape{{{}, {}, top_, static_cast<std::uint32_t>(ports), static_cast<std::uint32_t>(leaves_per_pod)}};
+    const BytesPerSecond cable = node.port_rate();
+    const std::vector<double> widths = trunk_widths(ports, values.number("fabric.taper"));
+    for (const double width : widths) {
+      shape.trunks.push_back(plan_.link(cable, width));
     }
-    return entry->second;
-  }
-
-  const Block& block_of(LinkId link) const {
-    return *std::prev(
-        std::ranges::upper_bound(blocks_, link, {}, [](const Block& block) { return block.first.first; }));
-  }
-
-  std::string fabric_name(int first_class) const { return machine_.classes[first_class].values.text("fabric.name"); }
-
-  std::string name_of(const Place& place) const {
-    if (place.tier == Tier::bridge) {
-      return fabric_name(place.node_class) + ".bridge";
+    if (levels_ == 3) {
+      check_cable_count(static_cast<double>(widths.size()) * leaves_per_pod);
+      for (const double leaves : trunk_widths(leaves_per_pod, values.number("fabric.pod-taper"))) {
+        for (const double width : widths) {
+          shape.pod_trunks.push_back(plan_.link(cable, leaves * width));
+        }
+      }
     }
-    return fmt::format("{}.{}{}", machine_.classes[place.node_class].host_prefix,
-                       place.tier == Tier::leaf ? "leaf" : "pod", place.index);
+    return shape;
+  }
+
+  void add_class(int node_class, int count, Wiring& wiring) {
+    const NodeClass& node = plan_.machine.classes[node_class];
+    const Shape shape = shape_of(node);
+    ClassLeaves& added = classes_[node_class] = {node.values.integer("fabric.nodes-per-leaf")};
+    const int leaves = divide_up(count, added.nodes_per_leaf);
+    const int rails = has_rails_ ? node.nics : 1;
+    check_cable_count(static_cast<double>(shape.trunks.size()) * leaves * rails);
+    for (int rail = 0; rail < rails; ++rail) {
+      const std::string name = has_rails_ ? fmt::format("{}.rail{}", node.host_prefix, rail) : node.host_prefix;
+      added.rails.push_back(add_leaves(name, shape, leaves, wiring));
+    }
+    switches_ += leaves * rails + switches_above(node.values, leaves * rails);
+  }
+
+  /// Returns the first leaf.
+  SwitchId add_leaves(const std::string& name, const Shape& shape, int leaves, Wiring& wiring) {
+    const bool is_adaptive = plan_.is_adaptive();
+    const auto add_below = [&](SwitchId above, const std::string& switch_name, const std::vector<Link>& trunks) {
+      Bundle& bundle = wiring.join(wiring.add_switch(switch_name), above, trunks);
+      bundle.trunk = switch_name;
+      if (is_adaptive) {
+        wiring.pool_as_trunk(bundle, switch_name);
+      }
+      return std::pair(bundle.from, bundle.cables);
+    };
+    const int leaves_per_pod = static_cast<int>(shape.leaf.leaves_per_pod);
+    std::vector<Leaf> pods(divide_up(leaves, leaves_per_pod), shape.leaf);
+    for (std::size_t pod = 0; levels_ == 3 && pod < pods.size(); ++pod) {
+      std::tie(pods[pod].pod, pods[pod].pod_trunks) =
+          add_below(top_, fmt::format("{}.pod{}", name, pod), shape.pod_trunks);
+      places_.push_back(pods[pod]);
+    }
+    const auto first = static_cast<SwitchId>(wiring.switches.size());
+    for (int number = 0; number < leaves; ++number) {
+      Leaf& leaf = places_.emplace_back(pods[number / leaves_per_pod]);
+      leaf.trunks = add_below(leaf.pod, fmt::format("{}.leaf{}", name, number), shape.trunks).second;
+    }
+    return first;
   }
 };
 
 } // namespace
 
-std::unique_ptr<Network> make_network(const Machine& machine) {
-  return std::make_unique<FatTrees>(machine);
+std::unique_ptr<Topology> make_fat_tree(const FabricPlan& plan, Wiring& wiring) {
+  return std::make_unique<FatTree>(plan, wiring, false);
 }
 
-LinkId append_links(const std::vector<Link>& block, std::vector<Link>& links) {
-  if (links.size() + block.size() > most_links) {
-    throw InputError("the job's nodes and switches have more than {} links; use fewer nodes", most_links);
-  }
-  links.insert(links.end(), block.begin(), block.end());
-  return static_cast<LinkId>(links.size() - block.size());
+std::unique_ptr<Topology> make_rails(const FabricPlan& plan, Wiring& wiring) {
+  return std::make_unique<FatTree>(plan, wiring, true);
 }
 
 } // namespace fabricast

@@ -1,40 +1,33 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "platforms/machine.hpp"
+#include "platforms/fabric/fabric.hpp"
 
 namespace fabricast {
 
 inline constexpr std::size_t most_links = 1 << 25;
 
-/// The switches that join some nodes of a machine. Its routes run from the switch of one NIC to that of another;
-/// the NICs' own cables belong to the nodes.
+/// The part of a fabric that joins some NICs, as links of an allocation.
 class Network {
 public:
-  using PortId = std::int32_t;
+  /// Appends to `links` those that routes among `plugs` may take.
+  Network(std::shared_ptr<const Fabric> fabric, const std::vector<Fabric::Plug>& plugs, std::vector<Link>& links);
 
-  virtual ~Network() = default;
+  /// From the switch of one NIC to that of another.
+  void append_route(const Fabric::Plug& from, const Fabric::Plug& to, std::vector<LinkId>& route) const;
+  std::string link_name(LinkId link) const { return fabric_->channel_name(channels_[link - first_link_]); }
+  const std::shared_ptr<const Fabric>& fabric() const { return fabric_; }
 
-  /// Plugs in a NIC, and appends to `links` those of any switch that it is the first to need.
-  virtual PortId attach(NodeRef node, int nic, std::vector<Link>& links) = 0;
-  virtual void append_route(PortId from, PortId to, std::vector<LinkId>& route) const = 0;
-  virtual std::string link_name(LinkId link) const = 0;
-  /// Ports of one switch have the same routes to any other port.
-  virtual std::string switch_name(PortId port) const = 0;
+private:
+  std::shared_ptr<const Fabric> fabric_;
+  LinkId first_link_ = 0;
+  std::vector<Fabric::ChannelId> channels_;     // by link
+  std::vector<std::array<LinkId, 2>> links_of_; // by way; -1 for none
+  mutable std::vector<WayId> ways_;             // of the latest route
 };
 
-std::unique_ptr<Network> make_network(const Machine& machine);
-
-struct FabricSummary {
-  int switches = 0;
-  std::vector<std::string> lines; // one for each fabric
-};
-
-/// `counts` holds the nodes of each class.
-FabricSummary summarize_fabrics(const Machine& machine, const std::vector<int>& counts);
+/// The fabric as a job on `nodes` finds it: large enough for them, and loaded by the background job.
+std::shared_ptr<const Fabric> fabric_around(const Machine& machine, const std::vector<NodeRef>& nodes,
+                                            const Options& options);
 
 /// Appends a block of links and returns the first's id. Throws InputError beyond `most_links`.
 LinkId append_links(const std::vector<Link>& block, std::vector<Link>& links);

@@ -74,7 +74,8 @@ std::vector<Path> paths_from(const NodeGraph& graph, int source) {
   std::vector<Path> paths;
   paths.reserve(size);
   for (std::size_t target = 0; target < size; ++target) {
-    paths.push_back(trace_back(graph, arrival, static_cast<int>(target)));
+    const bool is_reached = arrival[target] != nullptr || static_cast<int>(target) == source;
+    paths.push_back(is_reached ? trace_back(graph, arrival, static_cast<int>(target)) : Path{{}, PathClass::network});
   }
   return paths;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "platforms/faults.hpp"
 #include "sim/errors.hpp"
 
 namespace fabricast {
@@ -20,13 +21,19 @@ std::vector<Path> select(const std::vector<Path>& paths, const std::vector<int>&
 
 } // namespace
 
-NodeRoutes::NodeRoutes(const NodeClass& node) : graph_(build_node_graph(node)), vertices_(graph_.memories) {
+NodeRoutes::NodeRoutes(const NodeClass& node, const std::vector<LinkFault>& faults)
+    : graph_(build_node_graph(node)), vertices_(graph_.memories) {
+  damage_node(faults, graph_);
   vertices_.insert(vertices_.end(), graph_.gpus.begin(), graph_.gpus.end());
   turns_.resize(vertices_.size());
   find_paths();
   deal_nics(0, node.sockets);
   deal_nics(node.sockets, node.gpus);
   find_second_rails();
+}
+
+bool NodeRoutes::is_dealt(int host) const {
+  return std::ranges::count(turns_[hosts_[host].memory], host) > 0;
 }
 
 int NodeRoutes::find_host(std::string_view name) const {
@@ -49,10 +56,13 @@ void NodeRoutes::find_paths() {
   const std::size_t sockets = graph_.memories.size();
   for (std::size_t from = 0; from < sockets; ++from) {
     // A copy within one memory reads it and writes it, as traffic to and from a NIC does.
-    inner_[from][from].links = {outward_[from][0].links.front(), inward_[from][0].links.back()};
+    for (const int Edge::*end : {&Edge::from, &Edge::to}) {
+      inner_[from][from].links.push_back(std::ranges::find(graph_.edges, vertices_[from], end)->link.value_or(0));
+    }
     for (std::size_t to = 0; to < sockets; ++to) {
-      std::vector<LinkId>& links = inner_[from][to].links;
-      links.insert(links.begin() + 1, graph_.core_copy);
+      if (Path& path = inner_[from][to]; !path.is_cut()) {
+        path.links.insert(path.links.begin() + 1, graph_.core_copy);
+      }
     }
   }
   for (std::size_t gpu = 0; gpu < graph_.gpus.size(); ++gpu) {
@@ -60,18 +70,31 @@ void NodeRoutes::find_paths() {
   }
 }
 
+/// Those that some socket still reaches. A node that has lost them all keeps the first, as a name for its hosts.
+std::vector<int> NodeRoutes::live_nics() const {
+  std::vector<int> nics;
+  for (int nic = 0; nic < std::ssize(graph_.ports); ++nic) {
+    const auto reaches = [nic](const std::vector<Path>& paths) { return !paths[nic].is_cut(); };
+    if (std::any_of(outward_.begin(), outward_.begin() + std::ssize(graph_.memories), reaches)) {
+      nics.push_back(nic);
+    }
+  }
+  return nics.empty() ? std::vector{0} : nics;
+}
+
 /// Deals NICs in rounds until all have been taken equally often. In a round each memory takes one, the nearest
 /// pairs first, and no NIC gets more than its share so far.
 void NodeRoutes::deal_nics(int first_memory, int memories) {
-  const int nics = static_cast<int>(graph_.ports.size());
-  std::vector<int> load(nics);
+  const std::vector<int> live = live_nics();
+  const int nics = static_cast<int>(live.size());
+  std::vector<int> load(graph_.ports.size());
   for (int dealt = 0; dealt < std::lcm(memories, nics); ++dealt) {
     const int round = dealt / memories;
     const int share = divide_up((round + 1) * memories, nics);
     std::vector<std::tuple<PathClass, int, int, int>> offers;
     for (int memory = first_memory; memory < first_memory + memories; ++memory) {
-      for (int nic = 0; nic < nics && std::ssize(turns_[memory]) == round; ++nic) {
-        if (load[nic] < share) {
+      for (const int nic : live) {
+        if (std::ssize(turns_[memory]) == round && load[nic] < share) {
           offers.emplace_back(outward_[memory][nic].path_class, load[nic], memory, nic);
         }
       }
@@ -94,7 +117,7 @@ void NodeRoutes::find_second_rails() {
     for (int nic = nearest; nic != hosts_[host].nic; nic = (nic + 1) % nics) {
       nearest = outward_[memory][nic].path_class < outward_[memory][nearest].path_class ? nic : nearest;
     }
-    const int second_rail = host_of(memory, nearest);
+    const int second_rail = outward_[memory][nearest].is_cut() ? -1 : host_of(memory, nearest);
     hosts_[host].second_rail = second_rail;
   }
 }

@@ -15,16 +15,18 @@ struct NodeHost {
   int second_rail = -1; // the same socket through its next-nearest NIC
 };
 
-/// Every route of one class of node, as tables.
+/// Every route of one class of node, or of one node with faults, as tables.
 class NodeRoutes {
 public:
-  explicit NodeRoutes(const NodeClass& node);
+  NodeRoutes(const NodeClass& node, const std::vector<LinkFault>& faults);
 
   const std::vector<Hop>& links() const { return graph_.links; }
   const std::vector<NodeHost>& hosts() const { return hosts_; }
   const Path& between(const NodeHost& from, const NodeHost& to) const { return inner_[from.memory][to.memory]; }
   /// The host of the `turn`th rank on a memory. Successive ranks take its NICs in turn.
   int host_for(int memory, int turn) const { return turns_[memory][turn % turns_[memory].size()]; }
+  /// Whether ranks get the host without asking for it by name.
+  bool is_dealt(int host) const;
   /// Throws InputError with the nearest name.
   int find_host(std::string_view name) const;
 
@@ -37,6 +39,7 @@ private:
   std::vector<std::vector<int>> turns_; // hosts, by memory
 
   void find_paths();
+  std::vector<int> live_nics() const;
   void deal_nics(int first_memory, int memories);
   void find_second_rails();
   int host_of(int memory, int nic);

@@ -39,8 +39,15 @@ Processor gpu_share(const NodeClass& node, int ranks) {
 
 } // namespace
 
-Processor processor_share(const NodeClass& node, Device device, const Sharing& sharing) {
-  return device == Device::gpu ? gpu_share(node, sharing.on_memory) : cpu_share(node, sharing);
+Processor processor_share(const NodeClass& node, Device device, const Sharing& sharing, double speed) {
+  Processor share = device == Device::gpu ? gpu_share(node, sharing.on_memory) : cpu_share(node, sharing);
+  for (std::size_t precision = 0; precision < share.vector_peak.size(); ++precision) {
+    share.vector_peak[precision] *= speed;
+    share.matrix_peak[precision] *= speed;
+  }
+  share.memory_bandwidth *= speed;
+  share.launch /= speed;
+  return share;
 }
 
 } // namespace fabricast

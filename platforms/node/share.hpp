@@ -12,6 +12,7 @@ struct Sharing {
 };
 
 /// One rank's share of a node's cores and memory, or of a GPU.
-Processor processor_share(const NodeClass& node, Device device, const Sharing& sharing);
+/// `speed` is below 1 on a slow node.
+Processor processor_share(const NodeClass& node, Device device, const Sharing& sharing, double speed);
 
 } // namespace fabricast

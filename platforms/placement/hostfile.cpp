@@ -51,7 +51,11 @@ std::optional<Line> parse_line(std::string text, const HostFinder& find_host) {
 }
 
 std::vector<Line> read_lines(const std::string& path, const HostFinder& find_host) {
-  std::istringstream file(read_text_file(path, "hostfile", most_file_bytes));
+  std::string whole = read_text_file(path, "hostfile", most_file_bytes);
+  if (whole.find('\n') == std::string::npos) { // the line ends of classic Mac OS
+    std::ranges::replace(whole, '\r', '\n');
+  }
+  std::istringstream file(whole);
   std::vector<Line> lines;
   std::string text;
   for (int number = 1; std::getline(file, text); ++number) {

@@ -5,7 +5,6 @@
 
 #include "platforms/options.hpp"
 #include "sim/errors.hpp"
-#include "sim/replay.hpp"
 
 namespace fabricast {
 namespace {
@@ -15,15 +14,18 @@ enum class Policy { block, cyclic, random };
 /// The ranks on each node.
 std::vector<int> size_job(const AskedSize& asked, const RankWish& wish, const NodePool& pool) {
   std::int64_t available = 0;
+  std::int64_t dead = 0;
   for (const NodePool::Group& group : pool.groups) {
     available += group.count.value_or(most_nodes);
+    dead += std::ranges::count(pool.dead, group.node_class, &NodeRef::node_class);
   }
+  available -= dead;
   std::optional<std::int64_t> nodes = asked.nodes;
   std::optional<std::int64_t> wanted = asked.ranks;
   if (!nodes && !wanted && wish.lone_ranks) {
     wanted = std::max<std::int64_t>(*wish.lone_ranks, asked.ranks_per_node.value_or(1));
     if (!asked.ranks_per_node) {
-      nodes = std::min(*wanted, available);
+      nodes = std::min(*wanted, std::max<std::int64_t>(available, 1));
     }
   }
   const std::int64_t per_node =
@@ -31,7 +33,8 @@ std::vector<int> size_job(const AskedSize& asked, const RankWish& wish, const No
   const std::int64_t ranks = wanted.value_or(nodes.value_or(1) * per_node);
   const std::int64_t used = nodes.value_or(divide_up(ranks, per_node));
   if (used > available) {
-    throw InputError("the job needs {} nodes, but {} has {}; {}", used, pool.name, available, pool.remedy);
+    throw InputError("the job needs {} nodes, but {} has {}{}; {}", used, pool.name, available,
+                     dead > 0 ? fmt::format(" besides the {} in fault.dead-nodes", dead) : "", pool.remedy);
   }
   if (ranks > most_ranks) {
     throw InputError("the job has {} ranks, and the most is {}; lower --nodes or --ranks-per-node", ranks, most_ranks);
@@ -49,8 +52,11 @@ std::vector<int> size_job(const AskedSize& asked, const RankWish& wish, const No
 std::vector<NodeRef> take_nodes(const NodePool& pool, int wanted, bool at_random, std::uint64_t seed) {
   std::vector<NodeRef> nodes;
   for (const auto& [node_class, count] : pool.groups) {
-    for (int index = 0; index < count.value_or(wanted) && (at_random || std::ssize(nodes) < wanted); ++index) {
-      nodes.push_back({node_class, index});
+    const std::ptrdiff_t enough = at_random ? std::ssize(nodes) + count.value_or(wanted) : wanted;
+    for (int index = 0; index < count.value_or(most_nodes) && std::ssize(nodes) < enough; ++index) {
+      if (!pool.dead.contains({node_class, index})) {
+        nodes.push_back({node_class, index});
+      }
     }
   }
   if (at_random) {
@@ -103,7 +109,7 @@ Layout lay_out(const Options& options, const RankWish& wish, const NodePool& poo
   const int nodes = static_cast<int>(counts.size());
   Layout layout;
   layout.policy = option().placement.choices[static_cast<std::size_t>(policy)];
-  layout.nodes = take_nodes(pool, nodes, policy == Policy::random, options.integer(seed_parameter()).value_or(0));
+  layout.nodes = take_nodes(pool, nodes, policy == Policy::random, seed_of(options));
   if (policy == Policy::cyclic) {
     for (int turn = 0; turn < counts.front(); ++turn) { // the counts never rise
       for (int node = 0; node < nodes && turn < counts[node]; ++node) {

@@ -39,6 +39,7 @@ struct NodePool {
   int usual_ranks_per_node = 1;
   std::string name;   // "class B710", for messages
   std::string remedy; // when it is too small
+  std::set<NodeRef> dead;
 };
 
 /// What the options and the workload's grid fix of a job's size.

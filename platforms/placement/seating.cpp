@@ -72,6 +72,7 @@ public:
       allocation_->add_node(layout.nodes[node]);
     }
     seat_ranks(layout, on_node);
+    allocation_->connect(fabric_around(machine_, layout.nodes, options_));
 
     const std::vector<int> classes = classes_of(layout.nodes);
     Placement placement{machine_.name, {}, std::ranges::max(on_node), threads_, layout.policy};
@@ -113,7 +114,7 @@ private:
   NodePool pool() {
     const std::vector<int> classes = selected_classes(machine_, options_);
     choose_device(classes, asked_device(options_));
-    NodePool nodes{{}, most_ranks};
+    NodePool nodes{.usual_ranks_per_node = most_ranks, .dead = machine_.faults.dead_nodes};
     for (const int node_class : classes) {
       const NodeClass& node = machine_.classes[node_class];
       nodes.groups.push_back({node_class, node.count});
@@ -133,11 +134,14 @@ private:
     const std::vector<int> allowed = restricted ? selected_classes(machine_, options_) : std::vector<int>();
     Layout layout = lay_out_hostfile(options_, wish, [&](const std::string& name) {
       const Address address = find_address(machine_, *allocation_, name);
+      if (machine_.faults.dead_nodes.contains(address.node)) {
+        throw InputError("'{}' is in fault.dead-nodes; list another node", name);
+      }
       if (restricted && std::ranges::count(allowed, address.node.node_class) == 0) {
         throw InputError("'{}' is outside the job's --class or --partition; a hostfile needs neither", name);
       }
       if (address.host != any_host) {
-        const Device named = allocation_->routes_of_class(address.node.node_class).hosts()[address.host].device;
+        const Device named = allocation_->routes_of(address.node).hosts()[address.host].device;
         if (device.value_or(named) != named) {
           throw InputError("'{}' differs from the job's device; ranks live all on CPUs or all on GPUs", name);
         }
@@ -178,7 +182,7 @@ private:
     std::vector<std::size_t> memory_of; // by rank
     for (const auto& [node, pinned] : layout.ranks) {
       const int node_class = layout.nodes[node].node_class;
-      const NodeRoutes& routes = allocation_->routes_of_class(node_class);
+      const NodeRoutes& routes = allocation_->routes_of(layout.nodes[node]);
       const int local_rank = seated[node]++;
       const int memory = pinned != any_host ? routes.hosts()[pinned].memory
                                             : memory_for(machine_.classes[node_class], local_rank, on_node[node]);
@@ -187,15 +191,17 @@ private:
       allocation_->seats.push_back(
           {allocation_->endpoint_at(node, pinned != any_host ? pinned : routes.host_for(memory, turn))});
     }
-    std::map<std::array<int, 3>, std::int32_t> processors;
+    std::map<std::tuple<int, int, int, double>, std::int32_t> processors;
     for (std::size_t rank = 0; rank < layout.ranks.size(); ++rank) {
       const std::int32_t node = layout.ranks[rank].node;
       const int node_class = layout.nodes[node].node_class;
       const Sharing sharing{on_memory[memory_of[rank]], on_node[node], threads_};
-      const auto [entry, is_new] = processors.try_emplace({node_class, sharing.on_memory, sharing.on_node},
+      const double speed = machine_.faults.speed_of(layout.nodes[node]);
+      const auto [entry, is_new] = processors.try_emplace({node_class, sharing.on_memory, sharing.on_node, speed},
                                                           static_cast<std::int32_t>(processors.size()));
       if (is_new) {
-        allocation_->processors.push_back(processor_share(machine_.classes[node_class], allocation_->device, sharing));
+        allocation_->processors.push_back(
+            processor_share(machine_.classes[node_class], allocation_->device, sharing, speed));
       }
       allocation_->seats[rank].processor = entry->second;
     }
@@ -235,8 +241,7 @@ std::vector<int> selected_classes(const Machine& machine, const Options& options
 Address find_address(const Machine& machine, MachineAllocation& allocation, std::string_view name) {
   const std::size_t dot = name.find('.');
   const NodeRef node = machine.find_node(name.substr(0, dot));
-  return {node, dot == std::string::npos ? any_host
-                                         : allocation.routes_of_class(node.node_class).find_host(name.substr(dot + 1))};
+  return {node, dot == std::string::npos ? any_host : allocation.routes_of(node).find_host(name.substr(dot + 1))};
 }
 
 } // namespace fabricast

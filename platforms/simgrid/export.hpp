@@ -1,15 +1,10 @@
 #pragma once
 
-#include <memory>
-
-#include "platforms/machine.hpp"
+#include "platforms/machine_allocation.hpp"
 
 namespace fabricast {
 
-/// The machine as nested SimGrid zones, with `counts` nodes of each class and the routes that a job would have.
-std::string simgrid_xml(const std::shared_ptr<const Machine>& machine, const std::vector<int>& counts);
-
-/// What makes smpirun share links plainly, beyond what the XML can say.
-std::vector<std::string> smpirun_options();
+/// The whole machine as the job finds it, or only the job's hosts where that is too large or faults have cut it up.
+SimgridExport export_job(const std::shared_ptr<const Machine>& machine, const MachineAllocation& job);
 
 } // namespace fabricast

@@ -1,31 +1,7 @@
-#include "tests/platforms/jobs.hpp"
+#include "tests/platforms/fabrics.hpp"
 
 namespace fabricast::test {
 namespace {
-
-constexpr BytesPerSecond cable = 12.3e9;
-
-Job one_rank_per_nic(int nodes, int nics, Words settings) {
-  settings.push_back(fmt::format("nic.count={}", nics));
-  return place({{"nodes", std::to_string(nodes)}, {"ranks-per-node", std::to_string(nics)}}, settings);
-}
-
-/// How many times slower than its own cable the worst fabric link makes a shift of all ranks.
-double slowdown(const Job& job, Rank shift) {
-  std::map<LinkId, int> flows;
-  for (Rank rank = 0; rank < job->ranks(); ++rank) {
-    for (const LinkId link : job.route(rank, (rank + shift) % job->ranks())) {
-      ++flows[link];
-    }
-  }
-  double worst = 0;
-  for (const auto& [link, count] : flows) {
-    if (job->links[link].kind == Cause::fabric) {
-      worst = std::max(worst, count * cable / job->links[link].bandwidth);
-    }
-  }
-  return worst;
-}
 
 TEST_CASE("No shift collides on a non-blocking tree with static routing") {
   for (const int nics : {1, 2, 4}) {
@@ -79,7 +55,8 @@ TEST_CASE("Routes cross from one fabric to another") {
 }
 
 TEST_CASE("Links exist only for the job's nodes and their switches") {
-  CHECK(place({{"platform", "phoenix"}, {"nodes", "2"}})->links.size() == 2 * 9 + 2 * 40);
+  CHECK(place({{"platform", "phoenix"}, {"nodes", "2"}})->links.size() == 2 * 9);
+  CHECK(place({{"platform", "phoenix"}, {"nodes", "41"}})->links.size() == 41 * 9 + 2 * 2 * 40);
 }
 
 } // namespace

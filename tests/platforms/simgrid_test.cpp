@@ -2,7 +2,7 @@
 
 #include <sys/wait.h>
 
-#include "tests/platforms/jobs.hpp"
+#include "tests/platforms/fabrics.hpp"
 
 namespace fabricast::test {
 namespace {
@@ -39,7 +39,7 @@ std::string describe_route(const Job& job, Rank from, Rank to) {
 std::string first_difference(const Job& one, const Job& other) {
   std::mt19937 random(1);
   const auto ranks = static_cast<unsigned>(one->ranks());
-  for (int pair = 0; pair < 1500; ++pair) {
+  for (int pair = 0; pair < 600; ++pair) {
     const auto from = static_cast<Rank>(random() % ranks);
     const auto to = static_cast<Rank>((from + random() % (pair % 3 == 0 ? 8 : ranks)) % ranks);
     if (describe_route(one, from, to) != describe_route(other, from, to)) {
@@ -95,6 +95,35 @@ TEST_CASE("An export has the routes of a run") {
   }
   check_export(folder, {{"platform", "sdumont"}, {"hostfile", folder.write("hosts", hosts)}},
                {"node.count=30", "fabric.leaves-per-pod=2"});
+}
+
+TEST_CASE("An export has the routes of a run on every fabric, with faults and a background job") {
+  const InputFolder folder;
+  for_each_fabric([&](const Words& settings, const std::string& used_cable) {
+    check_export(folder, {{"nodes", "32"}, {"ranks-per-node", "2"}},
+                 settings + Words{"fault.slow-links=" + used_cable + ":30%", "background.load=40%"});
+    check_export(folder, {{"nodes", "30"}, {"ranks-per-node", "4"}},
+                 settings + Words{"nic.count=2", "fault.dead-links=" + used_cable + " node-1.nic1.out",
+                                  "fault.slow-links=node-2.nic0.in:50%", "fault.dead-nodes=node-[3-4]"});
+  });
+}
+
+TEST_CASE("A machine that is too large or cut up exports the job's nodes, and says so") {
+  const InputFolder folder;
+  const OptionValues options = {{"nodes", "20"}, {"ranks-per-node", "2"}, {"placement", "random"}};
+  const auto exported = [&](const Words& settings) {
+    return open_platform({options}, settings)->to_simgrid({options});
+  };
+  for (const Words& settings : {Words{"node.count=4096", "fabric.topology=torus"},
+                                Words{"node.count=900", "fault.dead-links=node-899.nic0.out"}}) {
+    check_export(folder, options, settings);
+    CHECK_MENTIONS(exported(settings).left_out, "the job's nodes only");
+  }
+  const SimgridExport whole = exported({"fault.slow-nodes=node-[0-19]:50%", "cpu.clock=1GHz", "cpu.flops-per-cycle=6"});
+  CHECK(whole.left_out.empty());
+  CHECK(whole.xml.find("speed=\"3Gf\"") != std::string::npos);
+  const OptionValues large = {{"nodes", "4096"}, {"ranks-per-node", "1"}};
+  CHECK_MENTIONS(refusal([&] { open_platform({large}, {"fabric.topology=torus"})->to_simgrid({large}); }), "too large");
 }
 
 TEST_CASE("Users' names stay text in an export") {

@@ -17,8 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, workload, platform, classes, device, 
                                    phases, critical_path, bottleneck, links, algorithms, assumptions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assumption, key, value, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionSummary, name, classes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimgridExport, xml, hostfile, ranks, smpirun_options)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenExport, xml, hostfile, ranks, smpirun)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimgridExport, xml, hostfile, ranks, smpirun_options, left_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenExport, xml, hostfile, ranks, smpirun, left_out)
 
 namespace {
 

@@ -99,8 +99,9 @@ std::string as_text(const RouteSummary& route) {
 }
 
 std::string as_text(const WrittenExport& written) {
-  return fmt::format("Wrote {} and {} ({}). To run a program built with smpicc, add its name to:\n\n{}\n", written.xml,
-                     written.hostfile, counted(written.ranks, "rank"), written.smpirun);
+  return fmt::format("Wrote {} and {} ({}).{}To run a program built with smpicc, add its name to:\n\n{}\n", written.xml,
+                     written.hostfile, counted(written.ranks, "rank"),
+                     written.left_out.empty() ? " " : "\n" + written.left_out + "\n", written.smpirun);
 }
 
 } // namespace fabricast

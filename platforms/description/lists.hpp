@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "platforms/description/values.hpp"
+
+namespace fabricast {
+
+using Words = std::vector<std::string>;
+
+/// Reads a value that is a list, if there is one. Line ends and `;` part its entries, spaces and commas part their
+/// words, and `#` starts a comment. Puts the place and the entry in front of any InputError from `action`.
+void for_each_entry(const Values& values, std::string_view key, const std::function<void(const Words&)>& action);
+
+/// "leaf[0-2,7]" stands for leaf0, leaf1, leaf2 and leaf7, as in Slurm. Throws InputError.
+std::vector<std::string> expand_names(const std::string& pattern);
+
+} // namespace fabricast
