@@ -14,6 +14,7 @@ struct Protocol {
   Seconds staging_latency = 0;
   double eager_limit_bytes = 0;
   double local_eager_limit_bytes = 0;
+  double buffered_eager_limit_bytes = 0;
   BytesPerSecond eager_copy_rate = unlimited;
   double handshake_latencies = 0;
   PathClass peer_limit = PathClass::sys;

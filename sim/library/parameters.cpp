@@ -42,6 +42,8 @@ std::vector<ProtocolField> declare_fields() {
                                              "Largest message sent between nodes without waiting for its receive"),
       quantity<&Protocol::local_eager_limit_bytes>("local-eager-limit", Dimension::size, 0, unlimited,
                                                    "The same inside a node"),
+      quantity<&Protocol::buffered_eager_limit_bytes>("buffered-eager-limit", Dimension::size, 0, unlimited,
+                                                      "Largest eager message whose sender goes on before it has left"),
       quantity<&Protocol::eager_copy_rate>("eager-copy-rate", Dimension::bandwidth, 1, unlimited,
                                            "Rate at which an eager message is copied to or from the library's buffers"),
       quantity<&Protocol::handshake_latencies>("handshake-latencies", Dimension::number, 0, 10,

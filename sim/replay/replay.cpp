@@ -274,8 +274,11 @@ private:
 
   void post_send(Lane& lane, Post&& send) {
     Seconds overhead = library_.protocol.send_overhead;
-    if (send.pipeline == none && transport_.is_eager(send.envelope, send.bytes)) {
+    send.is_eager = send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
+    if (send.is_eager) {
       overhead += static_cast<double>(send.bytes) / library_.protocol.eager_copy_rate;
+    }
+    if (send.is_eager && static_cast<double>(send.bytes) <= library_.protocol.buffered_eager_limit_bytes) {
       send.inbox = none;
     } else {
       inboxes_.await(send.inbox);

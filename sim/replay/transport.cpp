@@ -60,12 +60,13 @@ void Transport::load(const Post& post, MessageId id) {
   message.repeats = post.repeats;
   message.path = post.path;
   message.sender = post.inbox;
+  message.is_eager = post.is_eager;
   message.parts = post.pipeline;
   if (post.pipeline != none) {
     parts_[post.pipeline].message = id;
   }
   Bytes striped = 0;
-  if (const PathId stripe = paths_[post.path].stripe; stripe != none && post.inbox != none) {
+  if (const PathId stripe = paths_[post.path].stripe; stripe != none && !post.is_eager) {
     parts_of(id).is_striped = true;
     striped = static_cast<Bytes>(static_cast<double>(bytes) * (1 - first_rail_share(message)));
     paths_[stripe].carried += striped;
@@ -83,9 +84,10 @@ void Transport::take_send(const Post& post, MessageId id, bool matched) {
   load(post, id);
   Message& message = messages_[id];
   message.stage = matched ? Stage::matched : Stage::send_posted;
-  if (message.sender == none) {
+  if (message.is_eager) {
     ledgers_.drop(std::exchange(message.ledger, post.ledger));
     message.start = post.time;
+    eager_senders_waiting_ += post.inbox != none ? 1 : 0;
     schedule(id);
   } else if (matched) {
     shake_hands(id, post.time, post.ledger, message.start, message.ledger);
@@ -98,10 +100,11 @@ void Transport::take_receive(const Post& post, MessageId id, bool matched) {
   Message& message = messages_[id];
   message.receiver = post.inbox;
   message.head_inbox = post.head_inbox;
-  const Stage stage = std::exchange(message.stage, matched ? Stage::matched : Stage::receive_posted);
+  const Stage stage = message.stage;
+  message.stage = matched ? Stage::matched : Stage::receive_posted;
   if (!matched) {
     message.ledger = post.ledger;
-  } else if (message.sender != none) {
+  } else if (!message.is_eager) {
     shake_hands(id, message.start, message.ledger, post.time, post.ledger);
   } else {
     ledgers_.drop(post.ledger);
@@ -132,7 +135,8 @@ void Transport::copy(Post post, Device to) {
   const EndpointId gpu = allocation_.seats[post.envelope.from].endpoint;
   const EndpointId host = allocation_.endpoints[gpu].host;
   post.path = to == Device::gpu ? paths_.between(host, gpu) : paths_.between(gpu, host);
-  const MessageId id = messages_.add({.start = post.time, .ledger = post.ledger});
+  const MessageId id = messages_.add(Message{.start = post.time});
+  messages_[id].ledger = post.ledger;
   load(post, id);
   schedule(id);
 }

@@ -14,7 +14,7 @@ using PartsId = std::int32_t;
 /// One end of a message, as its lane posts it.
 struct Post {
   Envelope envelope;
-  InboxId inbox = none; // hears of its end; none for an eager send
+  InboxId inbox = none; // hears of its end; none for a buffered send
   Seconds time = 0;
   Bytes bytes = 0;
   LedgerId ledger = none;     // a share for the transport
@@ -25,6 +25,7 @@ struct Post {
   float efficiency = 1;       // see Step
   std::uint16_t repeats = 1;  // see op::Send
   bool is_send = false;
+  bool is_eager = false; // starts without its receive
 };
 
 /// Carries messages: matches sends with receives, applies the eager or the rendezvous protocol, runs their flows and
@@ -91,7 +92,8 @@ private:
     MessageId next = none; // among the unmatched with the same envelope
     PartsId parts = none;
     std::uint16_t repeats = 1;
-    Stage stage = Stage::matched;
+    Stage stage : 2 = Stage::matched;
+    bool is_eager : 1 = false;
     Cause limit = Cause::fabric;
   };
 
@@ -146,6 +148,7 @@ private:
   Heap<> starts_;
   std::vector<Ended> ended_;
   Seconds next_delivery_ = unlimited;
+  std::int64_t eager_senders_waiting_ = 0; // they learn of their flows' ends at once
   std::int64_t messages_sent_ = 0;
   Bytes bytes_sent_ = 0;
 };

@@ -58,7 +58,8 @@ void Transport::flow_ended(FlowId flow, PathId path, Cause limit) {
   constexpr std::size_t largest_batch = 64;
   prefetch(messages_[flow]);
   ended_.push_back({flow, limit, now});
-  next_delivery_ = std::min(next_delivery_, ended_.size() < largest_batch ? now + paths_[path].latency : now);
+  const bool can_wait = ended_.size() < largest_batch && eager_senders_waiting_ == 0;
+  next_delivery_ = std::min(next_delivery_, can_wait ? now + paths_[path].latency : now);
 }
 
 void Transport::deliver_ended() {
@@ -95,6 +96,12 @@ Arrival Transport::arrival_of(const Message& message, Seconds flow_end, Cause li
 
 void Transport::end_flow(MessageId id, Seconds time, Cause limit) {
   Message& message = messages_[id];
+  if (message.is_eager && message.sender != none) {
+    const Seconds transfer = time - message.start;
+    inboxes_.deliver(std::exchange(message.sender, none),
+                     {time, 0, transfer, message.ledger, static_cast<float>(transfer), 0, limit});
+    --eager_senders_waiting_;
+  }
   if (paths_[message.path].next_leg != none) {
     take_next_leg(id, arrival_of(message, time, limit));
   } else if (message.stage == Stage::send_posted) {
@@ -147,7 +154,9 @@ void Transport::deliver(MessageId id, Arrival arrival) {
   Seconds overhead = protocol_.receive_overhead * message.repeats;
   if (message.sender != none) {
     inboxes_.deliver(message.sender, arrival);
-  } else if (paths_[message.path].leaves_node) { // inside a node, the flow itself is the copy out of the buffer
+  }
+  if (message.is_eager &&
+      paths_[message.path].leaves_node) { // inside a node, the flow itself is the copy out of the buffer
     overhead += message.bytes / protocol_.eager_copy_rate;
   }
   if (message.receiver != none) {

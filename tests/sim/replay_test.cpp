@@ -9,11 +9,9 @@ namespace {
 /// Two nodes 2 us and 10 GB/s apart, under a library with round numbers.
 Tree with_costs() {
   Tree platform({});
-  platform.library_settings = {{"mpi.send-overhead", "0.3us"},
-                               {"mpi.receive-overhead", "0.1us"},
-                               {"mpi.eager-limit", "10kB"},
-                               {"mpi.eager-copy-rate", "20GB/s"},
-                               {"mpi.handshake-latencies", "2"}};
+  platform.library_settings = {{"mpi.send-overhead", "0.3us"},    {"mpi.receive-overhead", "0.1us"},
+                               {"mpi.eager-limit", "15kB"},       {"mpi.buffered-eager-limit", "10kB"},
+                               {"mpi.eager-copy-rate", "20GB/s"}, {"mpi.handshake-latencies", "2"}};
   return platform;
 }
 
@@ -32,6 +30,10 @@ TEST_CASE("an eager message is copied at both ends, and its sender does not wait
   CHECK(outcome.time == near(0.8e-6 + 2e-6 + 1e-6 + 0.6e-6, 1e-6));
   CHECK(outcome.critical_path[Cause::overhead] == near(1.4e-6, 1e-6));
   CHECK(run(one_message(10'000, 1e-3), with_costs()).time == near(1e-3 + 0.6e-6));
+}
+
+TEST_CASE("past the library's buffer, an eager sender waits for its data to leave, but not for the receiver") {
+  CHECK(run(one_message(12'000, 1e-3), with_costs()).mark_time == near(0.3e-6 + 0.6e-6 + 1.2e-6));
 }
 
 TEST_CASE("a larger message waits for its receive and a handshake") {
