@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "sim/units.hpp"
 
@@ -20,8 +22,10 @@ struct Kernel {
   KernelKind kind = KernelKind::stream;
   Precision precision = Precision::fp64;
   double flops = 0;
-  double memory_bytes = 0;  // read plus written
-  double shortest_side = 0; // of a gemm: the least of m, n and k
+  double memory_bytes = 0;   // read plus written
+  double shortest_side = 0;  // of a gemm: the least of m, n and k
+  std::int32_t launches = 1; // if it stands for a chain of small kernels
+  bool on_host = false;      // a GPU rank gives it to its CPU cores
 };
 
 /// One rank's share of a CPU or a GPU. The defaults add nothing to flops over speed.
@@ -31,23 +35,29 @@ struct Processor {
   BytesPerSecond memory_bandwidth = unlimited; // sustained
   double gemm_efficiency = 1;                  // of the matrix peak, on large matrices
   double gemm_half_side = 0;                   // the shortest side at which a gemm reaches half of that
+  BytesPerSecond tile_bandwidth = unlimited;   // at which a gemm loads and stores its tiles, with arithmetic paused
   double fft_efficiency = 1;                   // of the vector peak, on data in cache, counting 5 n log2 n
   Seconds launch = 0;                          // of each kernel
   double memory_bytes = unlimited;             // that the rank may fill
+  std::shared_ptr<const Processor> host;       // of a GPU rank: its share of the node's cores and memory
 
-  /// The roofline: the slower of arithmetic and memory traffic.
+  /// The roofline: the slower of the cores' work and memory traffic.
   Seconds time_of(const Kernel& kernel) const {
-    const auto precision = static_cast<std::size_t>(kernel.precision);
-    FlopsPerSecond rate = vector_peak[precision];
-    if (kernel.kind == KernelKind::gemm) {
-      const double side = kernel.shortest_side > 1 ? kernel.shortest_side : 1;
-      rate = matrix_peak[precision] * gemm_efficiency * side / (side + gemm_half_side);
-    } else if (kernel.kind == KernelKind::fft) {
-      rate *= fft_efficiency;
+    if (kernel.on_host && host) {
+      return host->time_of(kernel);
     }
-    const Seconds arithmetic = kernel.flops / rate;
-    const Seconds traffic = kernel.memory_bytes / memory_bandwidth;
-    return launch + (arithmetic > traffic ? arithmetic : traffic);
+    return kernel.launches * launch + std::max(busy_time(kernel), kernel.memory_bytes / memory_bandwidth);
+  }
+
+private:
+  Seconds busy_time(const Kernel& kernel) const {
+    const auto precision = static_cast<std::size_t>(kernel.precision);
+    if (kernel.kind != KernelKind::gemm) {
+      return kernel.flops / (vector_peak[precision] * (kernel.kind == KernelKind::fft ? fft_efficiency : 1));
+    }
+    const double side = std::max(kernel.shortest_side, 1.0);
+    const FlopsPerSecond rate = matrix_peak[precision] * gemm_efficiency * side / (side + gemm_half_side);
+    return kernel.flops / rate + kernel.memory_bytes / tile_bandwidth;
   }
 };
 

@@ -2,17 +2,20 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(fabricast_tools STATIC
+  hpl_input.cpp
   job.cpp
   loop.cpp
   output_files.cpp
   platform_queries.cpp
   reference.cpp
   run.cpp
+  series.cpp
   worker.cpp
   format/json.cpp
   format/platform_text.cpp
   format/reference_text.cpp
   format/result_text.cpp
+  format/series_text.cpp
   format/text.cpp)
 target_link_libraries(fabricast_tools PUBLIC fabricast_platforms fabricast_workloads PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(fabricast_tools PUBLIC FABRICAST_VERSION="${PROJECT_VERSION}")

@@ -11,6 +11,7 @@ namespace {
 /// Adds the times of `part`, times `weight`, to `sum`.
 void add_times(const Outcome& part, double weight, Outcome& sum) {
   sum.time += weight * part.time;
+  sum.mark_time += weight * part.mark_time;
   for (const auto& [name, phase] : phase_members) {
     sum.phases.*phase += weight * part.phases.*phase;
   }
@@ -39,18 +40,71 @@ Options for_run(Options options, std::int64_t run) {
   return options;
 }
 
+/// A small part can come out below zero when it is extended from samples. The others then make room for it.
+void make_parts_sum_to(Seconds time, const std::vector<Seconds*>& parts) {
+  Seconds sum = 0;
+  for (Seconds* part : parts) {
+    *part = std::max(0.0, *part);
+    sum += *part;
+  }
+  for (Seconds* part : parts) {
+    *part *= time / sum;
+  }
+}
+
+void mend_parts(Outcome& outcome) {
+  std::vector<Seconds*> phases;
+  for (const auto& [name, phase] : phase_members) {
+    phases.push_back(&(outcome.phases.*phase));
+  }
+  make_parts_sum_to(outcome.time, phases);
+  std::vector<Seconds*> causes;
+  for (Seconds& cause : outcome.critical_path.seconds) {
+    causes.push_back(&cause);
+  }
+  make_parts_sum_to(outcome.time, causes);
+}
+
+void scale_links(double factor, Seconds duration, std::vector<LinkLoad>& links) {
+  for (LinkLoad& link : links) {
+    link.bytes = std::llround(link.bytes * factor);
+    link.utilisation = link.bytes / (link.bandwidth * duration);
+  }
+}
+
 } // namespace
+
+ReplayObservers for_part(ReplayObservers observers, double start, double length, double whole) {
+  if (observers.progress) {
+    observers.progress = [=, report = observers.progress](Seconds simulated, double done) {
+      report(simulated, (start + done * length) / whole);
+    };
+  }
+  return observers;
+}
+
+Outcome replay_samples(const Samples& samples, const Allocation& allocation, const Options& options,
+                       const ReplayObservers& observers) {
+  const double first = samples.shorter->length_hint();
+  const double second = samples.longer->length_hint();
+  const Outcome shorter = replay(*samples.shorter, allocation, options, for_part(observers, 0, first, first + second));
+  const Outcome longer =
+      replay(*samples.longer, allocation, options, for_part(observers, first, second, first + second));
+  Outcome whole = longer;
+  add_times(longer, samples.reach, whole);
+  add_times(shorter, -samples.reach, whole);
+  mend_parts(whole);
+  whole.messages += std::llround(samples.reach * (longer.messages - shorter.messages));
+  whole.bytes += std::llround(samples.reach * (longer.bytes - shorter.bytes));
+  scale_links(1 + samples.reach * (1 - first / second), whole.time, whole.links);
+  return whole;
+}
 
 Outcome replay_loop(const Program& program, const Loop& loop, const Allocation& allocation, const Options& options,
                     const ReplayObservers& observers) {
   Outcome mean;
   for (std::int64_t run = 0; run < loop.runs; ++run) {
-    ReplayObservers of_run = observers;
-    if (observers.progress) {
-      of_run.progress = [&](Seconds simulated, double done) {
-        observers.progress(simulated, (run + done) / loop.runs);
-      };
-    }
+    const ReplayObservers of_run = for_part(observers, run, 1, loop.runs);
     Outcome outcome = replay(program, allocation, for_run(options, run), of_run);
     if (of_run.progress) { // a short run reports nothing itself
       of_run.progress(outcome.time, 1);
@@ -63,10 +117,7 @@ Outcome replay_loop(const Program& program, const Loop& loop, const Allocation& 
     mean.algorithms = std::move(outcome.algorithms);
     mean.assumptions = std::move(outcome.assumptions);
   }
-  for (LinkLoad& link : mean.links) { // every run sends the same bytes
-    link.bytes *= loop.runs;
-    link.utilisation = link.bytes / (link.bandwidth * mean.time * loop.runs * loop.operations);
-  }
+  scale_links(loop.runs, mean.time * loop.runs * loop.operations, mean.links); // every run sends the same bytes
   return mean;
 }
 

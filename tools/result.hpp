@@ -47,6 +47,7 @@ struct Result {
   std::vector<std::string> settings;
 
   Seconds time_s = 0;
+  std::string time_covers;
   FigureValues figures; // in JSON, each is a field of its own
   std::int64_t messages = 0;
   Bytes bytes = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/errors.hpp"
 #include "tools/format/json.hpp"
 #include "tools/loop.hpp"
 #include "tools/worker.hpp"
@@ -10,21 +11,32 @@
 namespace fabricast {
 namespace {
 
-RankWish wish_of(const Workload& workload, const Options& options) {
-  RankWish wish{.lone_ranks = workload.lone_ranks};
-  if (const auto grid = workload.grid != nullptr ? read_grid(options, *workload.grid) : std::nullopt) {
-    wish.ranks = grid->ranks();
-    wish.fixed_by = "--" + workload.grid->name + " " + grid->text();
-  }
-  return wish;
-}
-
 Resources resources_of(const Allocation& allocation) {
   Resources resources{allocation.ranks(), allocation.device};
   for (const Seat& seat : allocation.seats) {
-    resources.memory_bytes = std::min(resources.memory_bytes, allocation.processors[seat.processor].memory_bytes);
+    if (const Processor& processor = allocation.processors[seat.processor];
+        processor.memory_bytes < resources.memory_bytes) {
+      resources.memory_bytes = processor.memory_bytes;
+      resources.processor = &processor;
+    }
   }
+  const EndpointId first = allocation.seats.front().endpoint;
+  resources.has_nvlink = std::ranges::all_of(allocation.seats, [&](const Seat& seat) {
+    return allocation.endpoints[seat.endpoint].node != allocation.endpoints[first].node ||
+           allocation.path_class(first, seat.endpoint) <= PathClass::nvlink;
+  });
   return resources;
+}
+
+Outcome simulate(const Plan& plan, Allocation& allocation, const Options& options, const ReplayObservers& observers) {
+  if (const std::optional<Loop> loop = plan.loop()) {
+    allocation.noise.skew = loop->starts_together ? 0 : allocation.noise.skew;
+    return replay_loop(plan, *loop, allocation, options, observers);
+  }
+  if (const std::optional<Samples> samples = plan.samples()) {
+    return replay_samples(*samples, allocation, options, observers);
+  }
+  return replay(plan, allocation, options, observers);
 }
 
 std::map<std::string, std::string> all_options(const Job& job, const Plan& plan) {
@@ -54,8 +66,9 @@ bool describes_other_kernel(const Assumption& assumption, const Workload& worklo
   return describes_unused(".gemm-", KernelKind::gemm) || describes_unused(".fft-", KernelKind::fft);
 }
 
-std::vector<LeanedOn> ranked_assumptions(std::vector<Assumption> all, const Outcome& outcome,
+std::vector<LeanedOn> ranked_assumptions(const Allocation& allocation, const Outcome& outcome,
                                          const Workload& workload) {
+  std::vector<Assumption> all = allocation.assumptions;
   all.insert(all.end(), outcome.assumptions.begin(), outcome.assumptions.end());
   std::vector<LeanedOn> leaned_on;
   for (const Assumption& assumption : all) {
@@ -63,6 +76,7 @@ std::vector<LeanedOn> ranked_assumptions(std::vector<Assumption> all, const Outc
     for (const Cause cause : assumption.bears_on) {
       filled += outcome.critical_path[cause];
     }
+    filled *= assumption.key == "noise.jitter" ? allocation.noise.jitter : 1; // all that it can move
     if (filled > 0 && !describes_other_kernel(assumption, workload)) {
       leaned_on.push_back({assumption.key, assumption.value, assumption.reason, filled / outcome.time});
     }
@@ -88,22 +102,37 @@ void add_outcome(const Outcome& outcome, Result& result) {
 
 } // namespace
 
+RankWish wish_of(const Workload& workload, const Options& options) {
+  RankWish wish{.lone_ranks = workload.lone_ranks};
+  if (const auto grid = workload.grid != nullptr ? read_grid(options, *workload.grid) : std::nullopt) {
+    wish.ranks = grid->ranks();
+    wish.fixed_by = "--" + workload.grid->name + " " + grid->text();
+  }
+  return wish;
+}
+
+void check_job(const Job& job) {
+  Parameters known = find_workload(job.workload).parameters;
+  known.insert(known.end(), job_parameters().begin(), job_parameters().end());
+  check_options(job.options, known);
+}
+
 Result predict(const Job& job, const Platform& platform, const ReplayObservers& observers) {
   const Workload& workload = find_workload(job.workload);
   const PlacedJob placed = platform.place(job.options, wish_of(workload, job.options));
   Allocation& allocation = *placed.allocation;
   const std::unique_ptr<Plan> plan = workload.plan(job.options, resources_of(allocation));
-  const std::optional<Loop> loop = plan->loop();
-  if (loop && loop->starts_together) {
-    allocation.noise.skew = 0;
+  Options options = job.options;
+  if (plan->stages_on_host()) {
+    options.values.try_emplace("library", library_name({}, Device::cpu));
+    allocation.library_settings["mpi.gpu-aware"] = "no";
   }
-  const Outcome outcome = loop ? replay_loop(*plan, *loop, allocation, job.options, observers)
-                               : replay(*plan, allocation, job.options, observers);
+  const Outcome outcome = simulate(*plan, allocation, options, observers);
   Result result{.workload = workload.name,
                 .platform = placed.placement.platform,
                 .classes = placed.placement.classes,
                 .device = allocation.device == Device::gpu ? "gpu" : "cpu",
-                .library = library_name(job.options, allocation.device),
+                .library = library_name(options, allocation.device),
                 .placement = placed.placement.policy,
                 .ranks = allocation.ranks(),
                 .nodes = allocation.nodes,
@@ -113,16 +142,18 @@ Result predict(const Job& job, const Platform& platform, const ReplayObservers& 
                 .skew_s = allocation.noise.skew,
                 .options = all_options(job, *plan),
                 .settings = job.settings,
+                .time_covers = plan->time_label().value_or(workload.time_label),
                 .figures = plan->figures(outcome),
-                .assumptions = ranked_assumptions(allocation.assumptions, outcome, workload)};
+                .assumptions = ranked_assumptions(allocation, outcome, workload)};
   add_outcome(outcome, result);
   return result;
 }
 
 Result run(const Job& job, const ReplayObservers& observers) {
-  Parameters known = find_workload(job.workload).parameters;
-  known.insert(known.end(), job_parameters().begin(), job_parameters().end());
-  check_options(job.options, known);
+  if (is_series(job)) {
+    throw InputError("this needs a single run: give one size, and no --input");
+  }
+  check_job(job);
   return result_from_json(in_worker([&] { return as_json(predict(job, *open_platform(job), observers)); }));
 }
 

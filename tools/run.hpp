@@ -5,6 +5,12 @@
 
 namespace fabricast {
 
+/// Refuses options that the workload does not take, and values that their declarations do not allow.
+void check_job(const Job& job);
+
+/// What a workload's own options say about the number of ranks.
+RankWish wish_of(const Workload& workload, const Options& options);
+
 /// Predicts a job, in a worker process of its own; the observers are called there. Throws InputError.
 Result run(const Job& job, const ReplayObservers& observers = {});
 

@@ -2,23 +2,32 @@
 
 #include "sim/errors.hpp"
 #include "workloads/fft/fft.hpp"
+#include "workloads/linpack/hpl.hpp"
 #include "workloads/linpack/hpl_ai.hpp"
-#include "workloads/microbenchmarks.hpp"
+#include "workloads/micro/microbenchmark.hpp"
 
 namespace fabricast {
 
+Parameter one_of(const std::string& name, const std::string& help, const std::vector<std::string>& choices) {
+  return {.name = name, .help = help, .fallback = choices.front(), .choices = choices};
+}
+
+std::int64_t count_operations(const Program& program) {
+  std::int64_t count = 0;
+  for (Stream<Operation> all = program.operations(0, 0); all.next() != nullptr;) {
+    ++count;
+  }
+  return count;
+}
+
 const std::vector<Workload>& workloads() {
-  static const std::vector<Workload> all = {
-      fft::workload(),
-      linpack::hpl_ai_workload(),
-      pingpong_workload(),
-      collective_workload(CollectiveKind::alltoall),
-      collective_workload(CollectiveKind::allreduce),
-      collective_workload(CollectiveKind::bcast),
-      collective_workload(CollectiveKind::allgather),
-      collective_workload(CollectiveKind::reduce),
-      collective_workload(CollectiveKind::barrier),
-  };
+  static const std::vector<Workload> all = [] {
+    std::vector<Workload> found = {fft::workload(), linpack::hpl_ai_workload(), linpack::hpl_workload()};
+    for (const std::vector<Workload>& more : {micro::point_to_point_workloads(), micro::collective_workloads()}) {
+      found.insert(found.end(), more.begin(), more.end());
+    }
+    return found;
+  }();
   return all;
 }
 

@@ -155,6 +155,8 @@ private:
        {"85%", "between the 80% and 87% measured on H100 and A100"}},
       {"gpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate", whole(0, 65536),
        Use::gpu_ranks, {compute}, {"32", "about the depth of a cuBLAS tile"}},
+      {"gpu.gemm-tile-bandwidth", "Rate at which all multiprocessors load and store the tiles of a product, pausing "
+       "their arithmetic; by default the peak memory bandwidth", rate_, Use::gpu_ranks, {compute}},
       {"gpu.fft-efficiency", "Rate of transforms over the vector peak, where memory does not limit them", share_,
        Use::gpu_ranks, {compute}, {"60%", "butterflies cannot fuse every add with a multiply"}},
       {"gpu.memory", "Memory of one GPU", capacity_},

@@ -22,6 +22,13 @@ Processor cpu_share(const NodeClass& node, const Sharing& sharing) {
           .memory_bytes = values.number("node.memory") / sharing.on_node};
 }
 
+/// Codes that use the host beside a GPU spread over its cores, unless the job sets more than one thread.
+Sharing host_sharing(const NodeClass& node, const Sharing& sharing) {
+  return {.on_memory = (sharing.on_node + node.sockets - 1) / node.sockets,
+          .on_node = sharing.on_node,
+          .threads = sharing.threads > 1 ? sharing.threads : std::max(1, node.cores / sharing.on_node)};
+}
+
 Processor gpu_share(const NodeClass& node, int ranks) {
   const Values& values = node.values;
   const FlopsPerSecond fp64 = values.number("gpu.fp64");
@@ -32,21 +39,31 @@ Processor gpu_share(const NodeClass& node, int ranks) {
           .memory_bandwidth = node.memory_rate(Device::gpu) / ranks,
           .gemm_efficiency = values.number("gpu.gemm-efficiency"),
           .gemm_half_side = values.number("gpu.gemm-half-side"),
+          .tile_bandwidth = values.number_or("gpu.gemm-tile-bandwidth", values.number("gpu.memory-bandwidth")) / ranks,
           .fft_efficiency = values.number("gpu.fft-efficiency"),
           .launch = values.number("gpu.launch"),
           .memory_bytes = values.number("gpu.memory") / ranks};
 }
 
-} // namespace
-
-Processor processor_share(const NodeClass& node, Device device, const Sharing& sharing, double speed) {
-  Processor share = device == Device::gpu ? gpu_share(node, sharing.on_memory) : cpu_share(node, sharing);
+Processor at_speed(Processor share, double speed) {
   for (std::size_t precision = 0; precision < share.vector_peak.size(); ++precision) {
     share.vector_peak[precision] *= speed;
     share.matrix_peak[precision] *= speed;
   }
   share.memory_bandwidth *= speed;
+  share.tile_bandwidth *= speed;
   share.launch /= speed;
+  return share;
+}
+
+} // namespace
+
+Processor processor_share(const NodeClass& node, Device device, const Sharing& sharing, double speed) {
+  if (device == Device::cpu) {
+    return at_speed(cpu_share(node, sharing), speed);
+  }
+  Processor share = at_speed(gpu_share(node, sharing.on_memory), speed);
+  share.host = std::make_shared<Processor>(at_speed(cpu_share(node, host_sharing(node, sharing)), speed));
   return share;
 }
 

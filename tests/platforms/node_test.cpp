@@ -111,7 +111,7 @@ TEST_CASE("A processor is the rank's share of its node") {
   CHECK(share("2", "12").matrix_peak[2] == near(460.8e9));
 
   const Job halves = place({{"platform", "sdumont"}, {"class", "B715"}, {"ranks-per-node", "4"}});
-  CHECK(halves->processor_of(0).memory_bytes == near(6e9));
+  CHECK(halves->processor_of(0).memory_bytes == near(6 * 0x1p30));
   CHECK(halves->processor_of(0).matrix_peak[2] == near(4.29e12 / 2));
   CHECK(halves->path_class(halves.endpoint(0), halves.endpoint(1)) == PathClass::self);
 }

@@ -6,8 +6,10 @@ fabricast_test(tools fabricast_tools
   docs_test.cpp
   export_test.cpp
   library_test.cpp
+  linpack_test.cpp
   prediction_test.cpp
   scratch.cpp
+  series_test.cpp
   worker_test.cpp)
 target_link_libraries(test_tools PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(test_tools PRIVATE FABRICAST_BIN_DIR="$<TARGET_FILE_DIR:fabricast>")

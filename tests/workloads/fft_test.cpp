@@ -50,6 +50,25 @@ TEST_CASE("a split covers its axis, and finds the part of every point") {
   }
 }
 
+TEST_CASE("in cuDecomp's order the first exchange is down a column, and the same data moves") {
+  Words options{{"size", "50x41x37"}, {"grid", "3x4"}, {"transform", "r2c"}};
+  const Bytes by_columns = fft_tally(options, 12).bytes;
+  options["order"] = "row";
+  CHECK(fft_tally(options, 12).bytes == by_columns);
+  const std::vector<fft::Stage> stages = fft::pencil_stages(fft::read_problem({options}, 12));
+  CHECK(stages[1].reshape->share(6).communicator->members == std::vector<Rank>{2, 6, 10});
+  CHECK(stages[2].reshape->share(6).communicator->members == std::vector<Rank>{4, 5, 6, 7});
+}
+
+TEST_CASE("Ember's parameters set the grid and replace the local work") {
+  const Words options{{"size", "50"}, {"transform", "r2c"}, {"np-row", "4"}, {"ns-per-element", "2"}};
+  const Tally tally = fft_tally(options, 12);
+  CHECK(plan_of("fft", options, {12})->chosen().values.at("grid") == "4x3");
+  CHECK(tally.delays == near(12 * 7 * 2e-9 * 50 * 208)); // six stages, the last doubled; 208 whole lines each
+  CHECK(tally.flops + tally.packed_bytes == 0);
+  CHECK_MENTIONS(fft_refusal(options, {10}), "does not divide");
+}
+
 TEST_CASE("pencils exchange along each side of the grid, and never with themselves") {
   const Tally tally = fft_tally({{"size", "150"}, {"exchange", "p2p"}}, 1000);
   CHECK(tally.messages == 2 * 1000 * (24 + 39));

@@ -16,16 +16,20 @@ struct Counter {
   void operator()(const op::Send& send) {
     sound = sound && send.to != rank;
     ++unmatched[{rank, send.to}];
-    add_message(send.bytes);
+    tally.messages += send.repeats;
+    tally.bytes += send.repeats * send.bytes;
   }
   void operator()(const op::Receive& receive) { --unmatched[{receive.from, rank}]; }
   void operator()(const op::Signal& signal) { ++unawaited[{rank, signal.channel}]; }
   void operator()(const op::Await& await) { --unawaited[{rank, await.channel}]; }
+  void operator()(const op::Copy& copy) { tally.copied_bytes += copy.bytes; }
+  void operator()(const op::Delay& delay) { tally.delays += delay.duration; }
   void operator()(const op::Mark& /*mark*/) { marked = true; }
 
   void operator()(const op::Compute& compute) {
     tally.flops += compute.kernel.flops;
     tally.lu_flops += marked ? 0 : compute.kernel.flops;
+    tally.host_flops += compute.kernel.on_host ? compute.kernel.flops : 0;
     tally.packed_bytes += compute.cause == Cause::packing ? compute.kernel.memory_bytes : 0;
   }
 
@@ -77,8 +81,8 @@ std::unique_ptr<Plan> plan_of(const std::string& workload, const Words& options,
 Tally tally_of(const Program& program) {
   Counter counter;
   for (counter.rank = 0; counter.rank < program.ranks(); ++counter.rank) {
-    counter.marked = false;
     for (int lane = 0; lane < program.lanes(); ++lane) {
+      counter.marked = false;
       for (Stream<Operation> all = program.operations(counter.rank, lane); const Operation* next = all.next();) {
         ++counter.tally.operations;
         std::visit(counter, *next);

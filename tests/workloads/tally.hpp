@@ -18,6 +18,9 @@ struct Tally {
   Bytes bytes = 0;           // in those
   double flops = 0;
   double lu_flops = 0; // before the mark
+  double host_flops = 0;
+  Seconds delays = 0;
+  Bytes copied_bytes = 0;
   double packed_bytes = 0;
   std::int64_t broadcast_messages = 0; // one for each rank but the root
   Bytes broadcast_bytes = 0;

@@ -191,7 +191,7 @@ private:
     }
   }
 
-  CLI::App app_{"Fabricast predicts how long FFT, HPL-AI and collectives take on a cluster.", "fabricast"};
+  CLI::App app_{"Fabricast predicts how long FFT, HPL, HPL-AI and collectives take on a cluster.", "fabricast"};
   Arguments arguments_;
 };
 

@@ -27,7 +27,8 @@ std::string answer(const Arguments& arguments) {
   const Job& job = arguments.job;
   switch (arguments.command) {
     case Command::run:
-      return render(run(job, ProgressLine().observers()), arguments.format);
+      return is_series(job) ? render(run_series(job, ProgressLine().observers()), arguments.format)
+                            : render(run(job, ProgressLine().observers()), arguments.format);
     case Command::list:
       return list_platforms(arguments.format);
     case Command::show:

@@ -13,8 +13,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, collective, algorithm, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeanedOn, key, value, reason, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BusyLink, name, kind, bytes, bandwidth_bytes_per_s, utilisation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, workload, platform, classes, device, library, placement, ranks, nodes,
-                                   ranks_per_node, threads, jitter, skew_s, options, settings, time_s, messages, bytes,
-                                   phases, critical_path, bottleneck, links, algorithms, assumptions)
+                                   ranks_per_node, threads, jitter, skew_s, options, settings, time_s, time_covers,
+                                   messages, bytes, phases, critical_path, bottleneck, links, algorithms, assumptions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assumption, key, value, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionSummary, name, classes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimgridExport, xml, hostfile, ranks, smpirun_options, left_out)
@@ -35,6 +35,23 @@ Json array_of(const Items& items, Describe describe) {
     array.push_back(describe(item));
   }
   return array;
+}
+
+Json describe_result(const Result& result) {
+  Json fields = result;
+  for (const Figure& figure : find_workload(result.workload).figures) {
+    const double value = result.figures.at(figure.name);
+    fields[figure.name] = figure.dimension == Dimension::count ? Json(std::llround(value)) : Json(value);
+  }
+  return fields;
+}
+
+Result read_result(const Json& fields) {
+  auto result = fields.get<Result>();
+  for (const Figure& figure : find_workload(result.workload).figures) {
+    result.figures[figure.name] = fields.at(figure.name);
+  }
+  return result;
 }
 
 Json describe_class(const ClassSummary& node_class) {
@@ -96,21 +113,28 @@ Job job_from_json(const std::string& text) {
 }
 
 std::string as_json(const Result& result) {
-  Json fields = result;
-  for (const Figure& figure : find_workload(result.workload).figures) {
-    const double value = result.figures.at(figure.name);
-    fields[figure.name] = figure.dimension == Dimension::count ? Json(std::llround(value)) : Json(value);
-  }
-  return document(std::move(fields));
+  return document(describe_result(result));
 }
 
 Result result_from_json(const std::string& text) {
-  const Json fields = Json::parse(text);
-  auto result = fields.get<Result>();
-  for (const Figure& figure : find_workload(result.workload).figures) {
-    result.figures[figure.name] = fields.at(figure.name);
+  return read_result(Json::parse(text));
+}
+
+std::string as_json(const Series& series) {
+  Json results = array_of(series.results, describe_result);
+  for (std::size_t index = 0; index < series.cases.size(); ++index) {
+    if (!series.cases[index].code.empty()) {
+      results[index]["code"] = series.cases[index].code;
+    }
   }
-  return result;
+  return document({{"results", std::move(results)}});
+}
+
+std::vector<Result> results_from_json(const std::string& text) {
+  const Json fields = Json::parse(text);
+  std::vector<Result> results;
+  std::ranges::transform(fields.at("results"), std::back_inserter(results), read_result);
+  return results;
 }
 
 std::string as_json(const PlatformSummary& summary) {

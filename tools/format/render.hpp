@@ -4,6 +4,7 @@
 #include "tools/format/platform_text.hpp"
 #include "tools/format/reference_text.hpp"
 #include "tools/format/result_text.hpp"
+#include "tools/format/series_text.hpp"
 
 namespace fabricast {
 

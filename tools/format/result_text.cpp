@@ -39,30 +39,31 @@ double share_of(const TimeShare& part, const Result& result) {
   return result.time_s > 0 ? part.time_s / result.time_s : 0;
 }
 
+/// A frequency here is a rate of events, which nobody reads in hertz.
+std::string figure_text(const Figure& figure, const Result& result) {
+  const std::string text = format_quantity(result.figures.at(figure.name) * figure.unit, figure.dimension);
+  return figure.dimension == Dimension::frequency ? text.substr(0, text.rfind("Hz")) + "/s" : text;
+}
+
 std::string headline(const Result& result, const Workload& workload) {
-  std::vector<Row> rows = {{time_text(result.time_s), workload.time_label}};
+  std::vector<Row> rows = {{time_text(result.time_s), result.time_covers}};
   for (const Figure& figure : workload.figures) {
     if (figure.dimension != Dimension::count) { // counts are options too, and stand with those
-      rows.push_back({format_quantity(result.figures.at(figure.name) * figure.unit, figure.dimension), figure.label});
+      rows.push_back({figure_text(figure, result), figure.label});
     }
   }
   return fmt::format("Predicted for {} on {}\n", result.workload, result.platform) + table(rows, "><");
 }
 
 std::string choices(const Result& result, const Workload& workload) {
-  std::string machine = fmt::format("{} on {}", counted(result.ranks, result.device == "gpu" ? "GPU rank" : "CPU rank"),
-                                    counted(result.nodes, "node"));
-  if (!result.classes.empty()) {
-    machine += fmt::format(" ({})", fmt::join(result.classes, ", "));
-  }
-  machine += fmt::format(", {} per node, {} each, {} placement", result.ranks_per_node,
-                         counted(result.threads, "thread"), result.placement);
   const std::string noise =
       fmt::format("jitter {}, start skew {}, seed {}", format_quantity(result.jitter, Dimension::fraction),
                   time_text(result.skew_s), result.options.at(seed_parameter().name));
   std::vector<std::string> options;
   for (const Parameter* parameter : workload.parameters) {
-    options.push_back(parameter->name + "=" + result.options.at(parameter->name));
+    if (const auto chosen = result.options.find(parameter->name); chosen != result.options.end()) {
+      options.push_back(chosen->first + "=" + chosen->second);
+    }
   }
   std::string traffic = fmt::format("{}, {}; {}", counted(result.messages, "message"),
                                     format_quantity(result.bytes, Dimension::size), result.library);
@@ -72,7 +73,7 @@ std::string choices(const Result& result, const Workload& workload) {
     traffic += use.algorithm + (use.detail.empty() ? "" : " (" + use.detail + ")");
     previous = use.collective;
   }
-  std::vector<Row> rows = {{"job", machine},
+  std::vector<Row> rows = {{"job", job_text(result)},
                            {"options", fmt::format("{}", fmt::join(options, " "))},
                            {"noise", noise},
                            {"traffic", traffic}};
@@ -129,6 +130,16 @@ std::string assumptions(const Result& result) {
 }
 
 } // namespace
+
+std::string job_text(const Result& result) {
+  std::string machine = fmt::format("{} on {}", counted(result.ranks, result.device == "gpu" ? "GPU rank" : "CPU rank"),
+                                    counted(result.nodes, "node"));
+  if (!result.classes.empty()) {
+    machine += fmt::format(" ({})", fmt::join(result.classes, ", "));
+  }
+  return machine + fmt::format(", {} per node, {} each, {} placement", result.ranks_per_node,
+                               counted(result.threads, "thread"), result.placement);
+}
 
 std::string as_text(const Result& result) {
   const Workload& workload = find_workload(result.workload);

@@ -42,7 +42,8 @@ class FftPlan final : public Plan {
 public:
   explicit FftPlan(const Problem& problem)
       : problem_(problem),
-        stages_(problem.decomposition == Decomposition::bricks ? brick_stages(problem) : pencil_stages(problem)) {
+        stages_(problem.decomposition == Decomposition::bricks ? brick_stages(problem) : pencil_stages(problem)),
+        world_(make_communicator(2 * problem.ranks, problem.ns_per_element ? problem.ranks : 0)) {
     Traffic all;
     for (const Stage& stage : stages_) {
       const Traffic traffic = stage.reshape ? stage.reshape->traffic() : Traffic{};
@@ -62,13 +63,11 @@ public:
     return {{gflops_figure.name, each > 0 ? flops / each / gflops_figure.unit : 0}, {transform_time_figure.name, each}};
   }
 
-  std::int64_t length_hint() const override {
-    std::int64_t length = 0;
-    for (Stream<Operation> all = operations(0, 0); all.next() != nullptr;) {
-      ++length;
-    }
-    return length;
+  std::optional<std::string> time_label() const override {
+    return problem_.direction == Direction::both ? "forward and backward" : "forward only";
   }
+
+  std::int64_t length_hint() const override { return count_operations(*this); }
 
   /// The forward transform alternates reshapes and local work; the backward one takes the same steps in reverse.
   Stream<Operation> operations(Rank rank, int /*lane*/) const override {
@@ -78,11 +77,17 @@ public:
       const int step = forward ? done : 2 * steps - 1 - done;
       const Stage& stage = stages_[step / 2];
       if (step % 2 == 1 && (forward || stage.axis)) {
-        co_yield op::Compute{local_work(stage, rank)};
+        co_yield problem_.ns_per_element ? Operation(ember_work(done + 2 == 2 * steps))
+                                         : op::Compute{local_work(stage, rank)};
       } else if (step % 2 == 0 && stage.reshape) {
         for (Stream<Operation> part = reshape(*stage.reshape, rank, forward); const Operation* next = part.next();) {
-          co_yield *next;
+          if (!problem_.ns_per_element || !std::holds_alternative<op::Compute>(*next)) {
+            co_yield *next;
+          }
         }
+      }
+      if (problem_.ns_per_element && (done + 1) % steps == 0) {
+        co_yield op::Collective{CollectiveKind::barrier, &world_, rank};
       }
     }
   }
@@ -94,6 +99,12 @@ private:
       std::swap(share.sent, share.received);
     }
     return exchange(problem_, rank, std::move(share));
+  }
+
+  /// Ember charges every rank alike, and twice for the last stage of the backward transform.
+  op::Delay ember_work(bool doubled) const {
+    const std::int64_t lines = problem_.size[1] * problem_.size[2] / problem_.ranks;
+    return {(doubled ? 2e-9 : 1e-9) * problem_.ns_per_element.value_or(0) * problem_.size[0] * lines};
   }
 
   /// One pass over the rank's box, which is read once and written once; each line is taken to stay in cache.
@@ -113,6 +124,7 @@ private:
 
   Problem problem_;
   std::vector<Stage> stages_;
+  Communicator world_; // for Ember's barrier; its id follows those of the grid's lines
 };
 
 std::unique_ptr<Plan> plan(const Options& options, const Resources& resources) {
@@ -126,7 +138,7 @@ std::unique_ptr<Plan> plan(const Options& options, const Resources& resources) {
 Workload workload() {
   return {.name = "fft",
           .summary = "A distributed 3D FFT, as cuDecomp and heFFTe run it",
-          .time_label = "forward and backward, or as --direction says",
+          .time_label = "the directions asked for",
           .parameters = parameters(),
           .figures = {transform_time_figure, gflops_figure},
           .plan = plan,

@@ -21,6 +21,8 @@ struct Problem {
   Direction direction = Direction::both;
   Rank ranks = 1;
   std::optional<Grid> asked_grid;
+  bool by_rows = false;                 // cuDecomp's rank order: the second exchange is the one among consecutive ranks
+  std::optional<double> ns_per_element; // Ember's: it replaces all local work
 
   bool real() const { return transform == Transform::r2c; }
   bool collective() const { return exchange == Exchange::alltoallv || exchange == Exchange::alltoall; }

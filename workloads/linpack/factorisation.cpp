@@ -12,32 +12,8 @@ enum Channel : std::int32_t {
   panels_arrived,   // once for each step but the last
 };
 
-/// Step k as one rank sees it.
-struct Step {
-  Step(const Matrix& matrix, const Cell& cell, std::int64_t k)
-      : width(matrix.rows().width(k)),
-        rows(matrix.rows().held(cell.row) - matrix.rows().held_before(cell.row, k + 1)),
-        columns(matrix.columns().held(cell.column) - matrix.columns().held_before(cell.column, k + 1)),
-        owner_row(matrix.rows().owner(k)),
-        owner_column(matrix.columns().owner(k)),
-        forms_l(cell.column == owner_column),
-        forms_u(cell.row == owner_row) {}
-
-  bool has_diagonal() const { return forms_l && forms_u; }
-  bool forms_panels() const { return forms_l || forms_u; }
-  /// The long sides of the panels that it forms, together.
-  std::int64_t panel_length() const { return (forms_l ? rows : 0) + (forms_u ? columns : 0); }
-
-  std::int64_t width;
-  std::int64_t rows, columns; // that it holds below and right of the diagonal block
-  Rank owner_row, owner_column;
-  bool forms_l, forms_u;
-};
-
-/// An m x n piece of the matrix, less the product of FP16 panels that are k thick.
 op::Compute update(double m, double n, double k) {
-  const double bytes = 2 * m * n * matrix_element_bytes + (m + n) * k * panel_element_bytes;
-  return {{KernelKind::gemm, Precision::fp16, 2 * m * n * k, bytes, std::min({m, n, k})}};
+  return {product(m, n, k, Precision::fp16, matrix_element_bytes, panel_element_bytes)};
 }
 
 op::Compute factor_diagonal(double width) {
@@ -80,17 +56,22 @@ bool moves_data(const op::Collective& broadcast) {
 
 } // namespace
 
+Stream<Operation> Factorisation::operations(Rank rank, int lane) const {
+  return lane == 0 ? computation(rank) : broadcasts(rank);
+}
+
 Stream<Operation> Factorisation::computation(Rank rank) const {
-  const Cell cell = matrix.cell_of(rank);
-  const std::int64_t last = matrix.rows().blocks() - 1;
+  const int depth = problem_.depth;
+  const Cell cell = schedule_.matrix().cell_of(rank);
+  const std::int64_t last = schedule_.steps() - 1;
   std::int64_t arrived = 0; // steps whose panels are here
   for (std::int64_t k = 0; k <= last; ++k) {
-    const Step step(matrix, cell, k);
+    const Step step = schedule_.step(cell, k);
     if (step.forms_panels() || k == last) {
       for (; arrived < k; ++arrived) {
         co_yield op::Await{panels_arrived};
       }
-      const std::int64_t pending = std::min<std::int64_t>(k, depth) * matrix.rows().nb;
+      const std::int64_t pending = std::min<std::int64_t>(k, depth) * problem_.nb;
       for (Stream<Operation> part = panel_work(step, pending, k == last); const Operation* next = part.next();) {
         co_yield *next;
       }
@@ -103,23 +84,23 @@ Stream<Operation> Factorisation::computation(Rank rank) const {
       co_yield op::Await{panels_arrived};
     }
     if (k >= depth && step.rows > 0 && step.columns > 0) {
-      co_yield update(step.rows, step.columns, matrix.rows().nb);
+      co_yield update(step.rows, step.columns, problem_.nb);
     }
   }
 }
 
 Stream<Operation> Factorisation::broadcasts(Rank rank) const {
-  const Cell cell = matrix.cell_of(rank);
+  const Cell cell = schedule_.matrix().cell_of(rank);
   op::Collective along_row{.kind = CollectiveKind::bcast,
                            .communicator = cell.along_row,
                            .position = cell.column,
-                           .algorithm = broadcast,
-                           .chunk_bytes = chunk_bytes};
+                           .algorithm = problem_.broadcast_algorithm(),
+                           .chunk_bytes = problem_.chunk_bytes};
   op::Collective down_column = along_row;
   down_column.communicator = cell.down_column;
   down_column.position = cell.row;
-  for (std::int64_t k = 0; k + 1 < matrix.rows().blocks(); ++k) {
-    const Step step(matrix, cell, k);
+  for (std::int64_t k = 0; k + 1 < schedule_.steps(); ++k) {
+    const Step step = schedule_.step(cell, k);
     along_row.root = step.owner_column;
     down_column.root = step.owner_row;
     if (step.forms_panels()) {

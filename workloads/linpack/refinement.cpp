@@ -14,8 +14,8 @@ constexpr Group sends = 0;
 constexpr Group receives = 1;
 
 /// A vector times this many elements of the stored factors.
-op::Compute apply_factors(double elements) {
-  return {{KernelKind::stream, Precision::fp64, 2 * elements, elements * matrix_element_bytes}};
+op::Compute apply_factors(double elements, Bytes element_bytes) {
+  return {{KernelKind::stream, Precision::fp64, 2 * elements, elements * element_bytes}};
 }
 
 /// One link of the chain of a triangular solve: take a piece of the vector, work on it and pass the result on.
@@ -24,20 +24,22 @@ struct Relay {
   double elements = 0;
 };
 
-Stream<Operation> relay(Rank rank, Relay link, std::int64_t length) {
+Stream<Operation> relay(Rank rank, Relay link, std::int64_t length, Bytes element_bytes) {
   if (link.from && link.from != rank) {
     co_yield op::Receive{.from = *link.from, .group = receives};
     co_yield op::Wait{receives};
   }
-  co_yield apply_factors(link.elements);
+  co_yield apply_factors(link.elements, element_bytes);
   if (link.to && link.to != rank) {
     co_yield op::Send{.to = *link.to, .bytes = length * vector_element_bytes, .group = sends};
   }
 }
 
-/// Only the chain that sets the pace is sent: from each diagonal block to the next block of its column, and from
-/// there to the next diagonal block. The rest of the column is worked on behind it. `way` is 1 for L and -1 for U.
-Stream<Operation> triangular_solve(const Matrix& matrix, Rank rank, int way) {
+} // namespace
+
+// Only the chain that sets the pace is sent: from each diagonal block to the next block of its column, and from
+// there to the next diagonal block. The rest of the column is worked on behind it.
+Stream<Operation> triangular_solve(const Matrix& matrix, Rank rank, int way, Bytes element_bytes) {
   const Deal& rows = matrix.rows();
   const Cell cell = matrix.cell_of(rank);
   const auto holder = [&](std::int64_t row, std::int64_t column) {
@@ -59,22 +61,21 @@ Stream<Operation> triangular_solve(const Matrix& matrix, Rank rank, int way) {
       const Relay link = row == k ? Relay{holder(k, k - way), holder(k + way, k), 0.5 * width * width}
                                   : Relay{holder(k, k), holder(row, row), 1.0 * height * width};
       rest -= row == k ? 0 : height;
-      for (Stream<Operation> part = relay(rank, link, height); const Operation* next = part.next();) {
+      for (Stream<Operation> part = relay(rank, link, height, element_bytes); const Operation* next = part.next();) {
         co_yield *next;
       }
     }
     if (rest > 0) {
-      co_yield apply_factors(1.0 * rest * width);
+      co_yield apply_factors(1.0 * rest * width, element_bytes);
     }
   }
   co_yield op::Wait{sends};
 }
 
-} // namespace
-
 Stream<Operation> refinement_pass(const Matrix& matrix, Rank rank) {
   for (int way = 1; way >= -1; way -= 2) {
-    for (Stream<Operation> part = triangular_solve(matrix, rank, way); const Operation* next = part.next();) {
+    for (Stream<Operation> part = triangular_solve(matrix, rank, way, matrix_element_bytes);
+         const Operation* next = part.next();) {
       co_yield *next;
     }
   }

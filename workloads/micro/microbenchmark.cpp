@@ -1,0 +1,67 @@
+#include "workloads/micro/microbenchmark.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "workloads/limits.hpp"
+
+namespace fabricast::micro {
+namespace {
+
+constexpr double usual_iterations = 10;
+constexpr double usual_messages = 500'000; // keeps a default run under a second
+
+const Parameter bytes_option{
+    "bytes", "Size, as OSU counts it, or under NCCL nccl-tests; a range like 8:4M or a list like 1K,1M gives a table",
+    "64KiB", Dimension::size,
+    0,       1e12};
+const Parameter iterations_option{
+    "iterations", "How many are simulated; by default 10, or fewer for a large job", "", Dimension::count, 1, 100'000};
+
+const Figure bandwidth_figure{"bandwidth_bytes_per_s", "bandwidth, counting --bytes", Dimension::bandwidth};
+const Figure iterations_figure{"iterations", "iterations simulated", Dimension::count};
+
+} // namespace
+
+Microbenchmark::Microbenchmark(const Options& options, const Resources& resources, Demand demand)
+    : ranks_(resources.ranks), has_data_(demand.buffers_held > 0) {
+  bytes_ = has_data_ ? options.integer(bytes_option).value_or(0) : 0;
+  const double affordable = std::clamp(usual_messages / std::max(demand.messages, 1.0), 1.0, usual_iterations);
+  iterations_ = options.integer(iterations_option).value_or(static_cast<std::int64_t>(affordable));
+  const double fitting = has_data_ ? std::floor(resources.memory_bytes / demand.buffers_held) : 0;
+  check_traffic(demand.messages * iterations_, demand.buffers_sent * std::min<double>(bytes_, fitting) * iterations_,
+                "use fewer ranks, --iterations or --bytes");
+  if (1.0 * bytes_ > fitting) {
+    throw out_of_memory(fmt::format("--bytes {}", bytes_), demand.buffers_held * bytes_, resources.memory_bytes,
+                        fmt::format("--bytes {:.0f}", fitting));
+  }
+}
+
+Options Microbenchmark::chosen() const {
+  Options options{{{iterations_option.name, std::to_string(iterations_)}}};
+  if (has_data_) {
+    options.values[bytes_option.name] = std::to_string(bytes_);
+  }
+  return options;
+}
+
+FigureValues Microbenchmark::figures(const Outcome& outcome) const {
+  FigureValues values{{iterations_figure.name, iterations_}};
+  if (has_data_) {
+    values[bandwidth_figure.name] = per_second(transfers() * bytes_, outcome);
+  }
+  return values;
+}
+
+Workload Microbenchmark::declare(Workload workload, bool has_data) {
+  workload.parameters.push_back(&iterations_option);
+  workload.figures.push_back(iterations_figure);
+  if (has_data) {
+    workload.parameters.insert(workload.parameters.begin(), &bytes_option);
+    workload.figures.insert(workload.figures.begin(), bandwidth_figure);
+    workload.sizes = &bytes_option;
+  }
+  return workload;
+}
+
+} // namespace fabricast::micro
