@@ -65,17 +65,10 @@ public:
   SwitchId gateway() const override { return text_.leaves.front(); }
 
   void append_route(SwitchId from, Port to, std::uint32_t pick, std::vector<WayId>& route) const override {
-    if (!text_.has_tables() || pick != to.number) {
+    const std::size_t size_before = route.size();
+    if (!text_.has_tables() || pick != to.number || !follow_tables(from, to, route)) {
+      route.resize(size_before);
       paths_.append_route(from, to.at, pick, route);
-      return;
-    }
-    for (int hops = 0; from != to.at; from = wiring_.end_of(route.back())) {
-      if (++hops > switches_) {
-        throw InputError("fabric.forwarding sends traffic for a node on {} round in a loop through {}",
-                         wiring_.switches[to.at], wiring_.switches[from]);
-      }
-      const std::optional<WayId> way = text_.forwarded(from, to);
-      route.push_back(way && !wiring_.cable_of(*way).is_dead() ? *way : paths_.step(from, to.at, pick));
     }
   }
 
@@ -102,6 +95,23 @@ private:
   const int switches_;
   const std::size_t cables_;
   mutable ShortestPaths paths_;
+
+  /// Gives up at a dead cable.
+  bool follow_tables(SwitchId from, const Port& to, std::vector<WayId>& route) const {
+    std::uint32_t pick = to.number;
+    for (int hops = 0; from != to.at; from = wiring_.end_of(route.back())) {
+      if (++hops > switches_) {
+        throw InputError("fabric.forwarding sends traffic for a node on {} round in a loop through {}",
+                         wiring_.switches[to.at], wiring_.switches[from]);
+      }
+      const std::optional<WayId> way = text_.forwarded(from, to);
+      route.push_back(way ? *way : paths_.step(from, to.at, pick));
+      if (wiring_.cable_of(route.back()).is_dead()) {
+        return false;
+      }
+    }
+    return true;
+  }
 };
 
 } // namespace

@@ -52,8 +52,8 @@ std::optional<Line> parse_line(std::string text, const HostFinder& find_host) {
 
 std::vector<Line> read_lines(const std::string& path, const HostFinder& find_host) {
   std::string whole = read_text_file(path, "hostfile", most_file_bytes);
-  if (whole.find('\n') == std::string::npos) { // the line ends of classic Mac OS
-    std::ranges::replace(whole, '\r', '\n');
+  for (std::size_t at = whole.find('\r'); at != std::string::npos; at = whole.find('\r', at + 1)) {
+    whole[at] = whole[at + 1] == '\n' ? ' ' : '\n'; // CR alone ends a line too
   }
   std::istringstream file(whole);
   std::vector<Line> lines;

@@ -58,10 +58,8 @@ std::string job_only(const MachineAllocation& job) {
   try {
     return simgrid_zones(job, {hosts.begin(), hosts.end()}, most_job_elements);
   } catch (const InputError& error) {
-    throw InputError(
-        "the job is too large to export: {}; use fewer nodes, or a fabric with fewer distinct routes, as "
-        "with --set fabric.routing=adaptive",
-        error.what());
+    throw InputError("the job is too large to export: {}; use fewer nodes, or a tree with adaptive routing",
+                     error.what());
   }
 }
 

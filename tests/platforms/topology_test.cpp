@@ -71,7 +71,7 @@ TEST_CASE("Each kind has the bisection bandwidth of its wiring") {
   const auto cables_across = [](const Words& settings) {
     return bisection(one_rank_per_nic(64, 1, Words{"fabric.nodes-per-leaf=4"} + settings));
   };
-  CHECK(cables_across({"fabric.taper=2"}) == near(32 / 2));
+  CHECK(cables_across({"fabric.taper=2"}) == near(32 / 2.0));
   CHECK(bisection(one_rank_per_nic(16, 2, {"fabric.topology=rail-optimised", "fabric.nodes-per-leaf=4"})) == near(16));
   for (const std::string kind : {"fabric.topology=dragonfly", "fabric.topology=dragonfly+"}) {
     CHECK(cables_across({kind, "fabric.global-cables=2"}) == near(2 * 2 * 2));
@@ -134,6 +134,8 @@ TEST_CASE("A graph takes several classes from a file, and follows its forwarding
   CHECK(hops({}, "big-0.cpu0") == 0);
   CHECK(hops({}, "big-0.cpu1") == 1);
   CHECK(hops({"fabric.forwarding=sw01-to-sw03 node-2"}, "node-2") == 2);
+  CHECK(hops({"fabric.forwarding=sw01-to-sw03 node-2; sw03-to-sw02 node-2", "fault.dead-links=sw02-to-sw03"},
+             "node-2") == 1);
   CHECK(hops({"fabric.forwarding=sw01-to-sw03 node-2"}, "big-0.cpu1") == 1);
   CHECK_MENTIONS(refusal([&] { hops({"fabric.forwarding=sw01-to-sw03 node-2; sw03-to-sw01 node-2"}, "node-2"); }),
                  "loop");
