@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <variant>
 #include <vector>
@@ -40,8 +41,16 @@ enum class CollectiveKind : std::uint8_t {
 struct Blocks {
   std::span<const std::int64_t> counts;
   Bytes unit = 1;
+  const std::int32_t* positions = nullptr; // if set, the member of each count, ascending; the others have nothing
 
-  Bytes operator[](std::size_t position) const { return counts[position] * unit; }
+  Bytes operator[](std::size_t position) const {
+    if (positions == nullptr) {
+      return counts[position] * unit;
+    }
+    const std::span listed(positions, counts.size());
+    const auto found = std::ranges::lower_bound(listed, static_cast<std::int32_t>(position));
+    return found != listed.end() && std::cmp_equal(*found, position) ? counts[found - listed.begin()] * unit : 0;
+  }
 };
 
 namespace op {

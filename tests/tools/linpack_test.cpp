@@ -76,4 +76,14 @@ TEST_CASE("NVIDIA's variant gives its three published A100 runs within 15%") {
   CHECK(figure("lu_time_s", dgx + "--n 288000 --grid 4x2") == near(23.55, 0.15));
 }
 
+TEST_CASE("four A100s with NVLink are within 25% of the forum's figure, and staging is most of the gap to PCIe") {
+  const std::string variant = "hpl-ai --variant nvidia-2021 --platform ";
+  const nlohmann::json nvlink = predicted(variant + "a100-sxm4");
+  CHECK(nvlink.at("lu_gflops").get<double>() == near(485e3, 0.25));
+  const double staged = figure("lu_time_s", variant + "a100-pcie --gpus 0-3");
+  const double direct = figure("lu_time_s", variant + "a100-pcie --gpus 0-3 --staging library");
+  CHECK(staged - direct > (staged - nvlink.at("lu_time_s").get<double>()) / 2);
+  CHECK(figure("lu_time_s", variant + "a100-pcie --gpus 0,1,4,5") == near(staged, 0.01)); // the socket link is no limit
+}
+
 } // namespace fabricast::test

@@ -132,6 +132,18 @@ TEST_CASE("on odd sizes and rank counts, every exchange moves the same data and 
   }
 }
 
+TEST_CASE("in a collective exchange of bricks, a rank lists only its neighbours") {
+  const std::vector<fft::Stage> stages =
+      fft::brick_stages(fft::read_problem({{{"size", "1000"}, {"layout", "bricks"}}}, 10'000));
+  const fft::Share share = stages.back().reshape->share(77);
+  CHECK(share.sent.bytes.counts.size() < share.communicator->members.size());
+  Bytes sent = 0;
+  for (std::size_t position = 0; position < share.sent.peers.size(); ++position) {
+    sent += share.sent.bytes[position];
+  }
+  CHECK(sent == 16 * 10 * 10 * 1000); // its whole pencil
+}
+
 TEST_CASE("the default grid is the squarest that leaves no rank idle") {
   CHECK(plan_of("fft", {{"size", "150"}}, {1000})->chosen().values.at("grid") == "25x40");
   CHECK(plan_of("fft", {{"size", "2x64x64"}}, {64})->chosen().values.at("grid") == "2x32");

@@ -4,13 +4,8 @@
 
 #include <boost/pending/disjoint_sets.hpp>
 
-#include "sim/errors.hpp"
-
 namespace fabricast::fft {
 namespace {
-
-// Each rank lists two counts for every member of its alltoallv; this many pairs of members fill a gigabyte.
-constexpr double most_listed_pairs = 0x1p26;
 
 /// The overlaps of a rank's box, with the ranks that own them in place of the boxes, in ascending order.
 std::vector<Overlap> neighbours(Rank rank, const Layout& own, const Layout& other) {
@@ -23,16 +18,6 @@ std::vector<Overlap> neighbours(Rank rank, const Layout& own, const Layout& othe
 }
 
 } // namespace
-
-void check_listed_pairs(double pairs) {
-  if (pairs > most_listed_pairs) {
-    throw InputError(
-        "with --layout bricks, a collective exchange here joins {:.2g} pairs of ranks or more, and the limit is "
-        "{:.2g}; "
-        "use --exchange p2p or --layout pencils",
-        pairs, most_listed_pairs);
-  }
-}
 
 BoxReshape::BoxReshape(Layout from, Layout to, Bytes point_bytes, Exchange exchange, std::int32_t first_id)
     : from_(std::move(from)), to_(std::move(to)), point_bytes_(point_bytes) {
@@ -47,7 +32,6 @@ BoxReshape::BoxReshape(Layout from, Layout to, Bytes point_bytes, Exchange excha
     padded.messages += members * members;
     padded.bytes += members * members * component.largest_block * point_bytes;
   }
-  check_listed_pairs(padded.messages);
   traffic_ = {padded.messages, exchange == Exchange::alltoall ? padded.bytes : traffic_.bytes};
 }
 
@@ -99,16 +83,17 @@ Share BoxReshape::share_among_neighbours(Rank rank) const {
 Share BoxReshape::share_in_component(Rank rank) const {
   const Component& component = components_[component_of_[rank]];
   const std::vector<Rank>& members = component.communicator.members;
-  Share share{.communicator = &component.communicator, .padded_bytes = component.largest_block * point_bytes_};
-  share.own_counts.resize(2 * members.size());
-  const auto list = [&](const Layout& own, const Layout& other, std::span<std::int64_t> counts) {
-    for (const Overlap& overlap : own.overlaps(rank, other)) {
-      counts[position_of_[other.owner(overlap.box)]] = overlap.points;
-    }
-    return Transfers{members, {counts, point_bytes_}};
-  };
-  share.sent = list(from_, to_, std::span(share.own_counts).first(members.size()));
-  share.received = list(to_, from_, std::span(share.own_counts).last(members.size()));
+  Share share = share_among_neighbours(rank);
+  share.communicator = &component.communicator;
+  share.padded_bytes = component.largest_block * point_bytes_;
+  // The neighbours become the positions that have a count; a component can be far larger than they are.
+  for (Rank& peer : share.own_peers) {
+    peer = position_of_[peer];
+  }
+  for (Transfers* transfers : {&share.sent, &share.received}) {
+    transfers->bytes.positions = transfers->peers.empty() ? members.data() : transfers->peers.data();
+    transfers->peers = members;
+  }
   return share;
 }
 

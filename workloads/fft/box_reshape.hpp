@@ -4,9 +4,6 @@
 
 namespace fabricast::fft {
 
-/// Refuses a collective exchange whose communicators hold too many pairs of ranks for their counts to fit in memory.
-void check_listed_pairs(double pairs);
-
 /// heFFTe's reshape between any two layouts: each rank sends each other what their boxes share, and collectives run
 /// on each connected component of that graph.
 class BoxReshape final : public Reshape {

@@ -8,6 +8,9 @@
 namespace fabricast::fft {
 namespace {
 
+// In a collective all ranks hold their lists of peers at once; this many pairs fill 1.6 GB.
+constexpr double most_listed_pairs = 0x1p26;
+
 Cuts pencil_cuts(const Extent& extent, int axis, Grid preferred) {
   const int first = axis == 0 ? 1 : 0;
   const int second = axis == 2 ? 1 : 2;
@@ -100,8 +103,11 @@ std::vector<Outline> outline(const Problem& problem, const Layout& bricks) {
     const Layout next(current.extent(),
                       is_output ? bricks.cuts() : pencils_along(order[step], current, problem.grid()));
     const double pairs = current.overlapping_pairs(next);
-    if (problem.collective()) {
-      check_listed_pairs(pairs);
+    if (problem.collective() && pairs > most_listed_pairs) {
+      throw InputError(
+          "with --layout bricks, {:.2g} pairs of ranks share data in one collective exchange, and the limit is {:.2g}; "
+          "use --exchange p2p or --layout pencils",
+          pairs, most_listed_pairs);
     }
     messages += pairs * problem.directions();
     stages.push_back({next, step < 3 ? std::optional(order[step]) : std::nullopt, is_output});
