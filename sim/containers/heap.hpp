@@ -18,7 +18,6 @@ struct IgnoreMoves {
 
 /// A flat min-heap whose entries can be changed or removed: `moved(id, position)` tells their owner where they are.
 /// Boost's mutable heaps allocate a list node for each entry, which is too slow for the event loop.
-template <class Storage = std::vector<HeapEntry>>
 class Heap {
 public:
   bool empty() const { return entries_.empty(); }
@@ -38,9 +37,6 @@ public:
     entries_.push_back(entry);
     rise(entries_.size() - 1, entry, moved);
   }
-
-  /// Pushes an entry whose key is known to be the largest, without reading any other.
-  void append(HeapEntry entry) { entries_.push_back(entry); }
 
   template <class Moved = IgnoreMoves>
   void erase(std::size_t position, Moved moved = {}) {
@@ -106,7 +102,7 @@ private:
     place(position, entry, moved);
   }
 
-  Storage entries_;
+  std::vector<HeapEntry> entries_;
 };
 
 } // namespace fabricast

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/containers/large_vector.hpp"
+
 namespace fabricast {
 
 inline constexpr std::int32_t none = -1;
@@ -26,10 +28,9 @@ public:
   void remove(std::int32_t id) { free_.push_back(id); }
   Record& operator[](std::int32_t id) { return records_[id]; }
   const Record& operator[](std::int32_t id) const { return records_[id]; }
-  std::size_t size() const { return records_.size() - free_.size(); }
 
 private:
-  std::vector<Record> records_;
+  LargeVector<Record> records_;
   std::vector<std::int32_t> free_;
 };
 

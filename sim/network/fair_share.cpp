@@ -61,7 +61,7 @@ LinkId FairShare::ceiling_link(const Link& limiting) {
 
 void FairShare::add_hop(PathId id, LinkId link) {
   PathState& path = paths_[id];
-  const double flows = path.flows;
+  const std::int32_t flows = path.flows;
   if (flows > 0) {
     book(path, 0, path.booked);
   }
@@ -103,8 +103,8 @@ void FairShare::start(FlowId flow, PathId path_id, double bytes, Seconds now) {
     for (std::int32_t hop = 0; hop < std::ssize(path.hops); ++hop) {
       enter(path_id, hop);
     }
-    path.ends.push({bytes, flow});
-    path.smallest_bytes = path.last_end_bytes = bytes;
+    path.ends.push({bytes, flow}, waiting_);
+    path.smallest_bytes = static_cast<float>(bytes);
     path.offset_bytes = 0;
     path.blame_lead = 0;
     adopt(path_id, owner);
@@ -113,14 +113,11 @@ void FairShare::start(FlowId flow, PathId path_id, double bytes, Seconds now) {
     touch(path.owner);
     LinkState& owner = links_[path.owner];
     const double end_bytes = owner.served_bytes - path.offset_bytes + bytes;
-    if (end_bytes >= path.last_end_bytes) {
-      path.last_end_bytes = end_bytes;
-      path.ends.append({end_bytes, flow});
-    } else {
-      path.ends.push({end_bytes, flow});
+    path.ends.push({end_bytes, flow}, waiting_);
+    if (path.ends.top().key == end_bytes) {
       owner.ends.replace(path.place, {path.ends.top().key + path.offset_bytes, path_id}, path_mover());
     }
-    path.smallest_bytes = std::min(path.smallest_bytes, bytes);
+    path.smallest_bytes = std::min(path.smallest_bytes, static_cast<float>(bytes));
     book(path, path.flows + 1, level_with(owner, 1));
   }
 }
@@ -163,7 +160,7 @@ void FairShare::disown(PathState& path) {
 }
 
 /// Sets the path's number of flows and booked rate, on all of its links.
-void FairShare::book(PathState& path, double flows, BytesPerSecond rate) {
+void FairShare::book(PathState& path, std::int32_t flows, BytesPerSecond rate) {
   const double added = flows - path.flows;
   const BytesPerSecond added_load = flows * rate - path.flows * path.booked;
   touch(path.owner);
@@ -178,7 +175,7 @@ void FairShare::book(PathState& path, double flows, BytesPerSecond rate) {
     link.owned += added * owns;
     link.spare -= added_load * (1 - owns);
     link.fastest = std::max(link.fastest, rate);
-    link.smallest_bytes = std::min(link.smallest_bytes, path.smallest_bytes);
+    link.smallest_bytes = std::min<double>(link.smallest_bytes, path.smallest_bytes);
     if (link.spare < link.least_spare || link.spare > link.most_spare) {
       touch(hop.link);
     }
@@ -208,22 +205,20 @@ void FairShare::end_flows(LinkId id) {
     weigh_blame(path);
     do {
       ended_.push_back({path.ends.top().id, path_id, path.blamed});
-      path.ends.erase(0);
+      path.ends.pop(waiting_);
     } while (!path.ends.empty() && path.ends.top().key + path.offset_bytes <= reached);
     if (path.ends.empty()) {
       disown(path);
       leave(path);
     } else {
       link.ends.replace(0, {path.ends.top().key + path.offset_bytes, path_id}, path_mover());
-      book(path, static_cast<double>(path.ends.size()), link.level);
+      book(path, path.ends.size(), link.level);
     }
   } while (!link.ends.empty() && link.ends.top().key <= reached);
 
   // Other links' events will give these time to arrive.
   if (!link.ends.empty()) {
-    const PathState& next = paths_[link.ends.top().id];
-    prefetch_at<4 * cache_line_bytes>(&next.ends.top());
-    prefetch(next.ends[next.ends.size() - 1]);
+    paths_[link.ends.top().id].ends.expect_pop(waiting_);
     for (std::size_t place = 1; place < std::min<std::size_t>(link.ends.size(), 5); ++place) {
       prefetch(paths_[link.ends[place].id]);
     }
@@ -236,17 +231,22 @@ void FairShare::solve(LinkId id) {
   LinkState& link = links_[id];
   claims_.clear();
   BytesPerSecond true_overload = -link.bandwidth;
+  const BytesPerSecond own_level = std::exchange(link.level, unlimited); // so that it is no path's other limit
+  for (const Member& member : link.members) {
+    prefetch(paths_[member.path]);
+  }
   for (const Member& member : link.members) {
     const PathState& path = paths_[member.path];
     Claim claim{member.path, none, unlimited, path.flows};
     for (const Hop& hop : path.hops) {
-      const BytesPerSecond level = hop.link == id ? unlimited : links_[hop.link].level;
+      const BytesPerSecond level = links_[hop.link].level;
       claim.elsewhere = level < claim.limit ? hop.link : claim.elsewhere;
       claim.limit = std::min(claim.limit, level);
     }
     claims_.push_back(claim);
     true_overload += path.flows * links_[path.owner].level;
   }
+  link.level = own_level;
   const BytesPerSecond level = fill(link.bandwidth);
 
   link.fastest = link.misplaced_bytes = 0;

@@ -5,9 +5,7 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "sim/containers/heap.hpp"
-#include "sim/containers/pool.hpp"
-#include "sim/containers/prefetch.hpp"
+#include "sim/network/flow_queue.hpp"
 #include "sim/network/link_filter.hpp"
 
 namespace fabricast {
@@ -61,16 +59,15 @@ private:
   struct alignas(cache_line_bytes) PathState {
     LinkId owner = none;
     std::int32_t place = 0; // in the owner's `ends`
-    double flows = 0;
+    std::int32_t flows = 0; // as booked
+    Cause blamed = Cause::fabric;
     BytesPerSecond booked = 0; // for each flow
     double offset_bytes = 0;   // the owner's `served_bytes` less the path's own
-    double smallest_bytes = 0;
-    double last_end_bytes = 0; // no key in `ends` is above it
     Seconds owned_since = 0;
+    float smallest_bytes = 0;
     float blame_lead = 0;
-    Cause blamed = Cause::fabric;
-    Heap<boost::container::small_vector<HeapEntry, 1>> ends; // of flows, in bytes served to the path
-    boost::container::small_vector<Hop, 8> hops;
+    FlowQueue ends; // in bytes served to the path
+    boost::container::small_vector<Hop, 7> hops;
   };
 
   struct alignas(cache_line_bytes) LinkState {
@@ -98,14 +95,14 @@ private:
     BytesPerSecond overload = 0;
     double debt_bytes = 0; // carried beyond its bandwidth, and still to be taken from owned flows
     Seconds next_end = unlimited;
-    Heap<> ends; // of owned paths, in `served_bytes`
+    Heap ends; // of owned paths, in `served_bytes`
   };
 
   struct Claim {
     PathId path;
     LinkId elsewhere;     // the tightest of the path's other links
     BytesPerSecond limit; // its level
-    double flows;
+    std::int32_t flows;
   };
 
   LinkId ceiling_link(const Link& limiting);
@@ -116,7 +113,7 @@ private:
   LinkId tightest_for_newcomer(const PathState& path, BytesPerSecond& rate);
   void adopt(PathId id, LinkId owner);
   void disown(PathState& path);
-  void book(PathState& path, double flows, BytesPerSecond rate);
+  void book(PathState& path, std::int32_t flows, BytesPerSecond rate);
   void end_flows(LinkId id);
   void solve(LinkId id);
   BytesPerSecond fill(BytesPerSecond bandwidth);
@@ -135,8 +132,9 @@ private:
   double tolerance_;
   LinkFilter filter_;
   std::vector<LinkState> links_; // the platform's, then one for each distinct flow limit
-  std::vector<PathState> paths_;
-  Heap<> agenda_; // links, by their next end or solve
+  LargeVector<PathState> paths_;
+  FlowQueue::Store waiting_;
+  Heap agenda_; // links, by their next end or solve
   Seconds now_ = 0;
   std::int64_t solves_ = 0;
 

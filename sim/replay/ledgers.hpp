@@ -43,7 +43,7 @@ public:
     return times_[id];
   }
 
-  void expect(LedgerId id) const { prefetch(times_[id]); }
+  void expect(LedgerId id) const { prefetch_at<sizeof(CauseTimes) + cache_line_bytes>(&times_[id]); }
 
   CauseTimes close(LedgerId id, Seconds elapsed) const {
     CauseTimes times = times_[id];

@@ -1,6 +1,7 @@
 #include "sim/replay/paths.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace fabricast {
@@ -92,6 +93,7 @@ PathId Paths::add(std::initializer_list<EndpointId> stops) {
   std::tie(path.lone_rate, path.narrowest) = narrowest;
   network_.add_path(links);
   paths_.push_back(path);
+  least_latencies_.push_back(std::nextafter(static_cast<float>(path.latency), 0.0F));
   links_ends_.push_back(links_.size());
   return static_cast<PathId>(paths_.size() - 1);
 }

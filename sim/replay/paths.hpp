@@ -37,6 +37,9 @@ public:
 
   Path& operator[](PathId id) { return paths_[id]; }
 
+  /// No more than the path's latency, and quicker to read.
+  Seconds least_latency(PathId id) const { return least_latencies_[id]; }
+
   std::vector<LinkLoad> busiest_links(std::size_t count, Seconds duration) const;
 
 private:
@@ -51,7 +54,8 @@ private:
   Network& network_;
   std::vector<std::vector<EndpointId>> gpus_by_node_;          // only for PXN
   std::vector<absl::flat_hash_map<EndpointId, PathId>> known_; // by source
-  std::vector<Path> paths_;
+  LargeVector<Path> paths_;
+  std::vector<float> least_latencies_;
   std::vector<LinkId> links_;           // of all paths, one after another
   std::vector<std::size_t> links_ends_; // by path
 };

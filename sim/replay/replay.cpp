@@ -138,7 +138,7 @@ private:
       }
       for (const LaneId id : running_) {
         const Lane& lane = lanes_[id];
-        prefetch_at<3 * cache_line_bytes>(lane.steps ? lane.steps.frame() : lane.operations.frame());
+        prefetch_at<5 * cache_line_bytes>(lane.steps ? lane.steps.frame() : lane.operations.frame());
       }
       for (const LaneId id : running_) {
         advance(lanes_[id]);
@@ -323,7 +323,7 @@ private:
   Transport transport_;
   std::vector<Lane> lanes_;
   std::vector<Extras> extras_; // by lane
-  Heap<> wakings_;
+  Heap wakings_;
   std::vector<LaneId> running_;
   Seconds mark_time_ = 0;
   std::int64_t flows_ended_ = 0;

@@ -145,7 +145,7 @@ private:
   std::optional<WildcardQueues> wildcards_; // if there, it matches all but the messages of collectives
   std::vector<Post> posts_;
   std::vector<Unmatched::Match> matches_; // for each of `posts_`
-  Heap<> starts_;
+  Heap starts_;
   std::vector<Ended> ended_;
   Seconds next_delivery_ = unlimited;
   std::int64_t eager_senders_waiting_ = 0; // they learn of their flows' ends at once

@@ -57,9 +57,10 @@ void Transport::launch(MessageId id) {
 void Transport::flow_ended(FlowId flow, PathId path, Cause limit) {
   constexpr std::size_t largest_batch = 64;
   prefetch(messages_[flow]);
+  prefetch(paths_[path]);
   ended_.push_back({flow, limit, now});
   const bool can_wait = ended_.size() < largest_batch && eager_senders_waiting_ == 0;
-  next_delivery_ = std::min(next_delivery_, can_wait ? now + paths_[path].latency : now);
+  next_delivery_ = std::min(next_delivery_, can_wait ? now + paths_.least_latency(path) : now);
 }
 
 void Transport::deliver_ended() {

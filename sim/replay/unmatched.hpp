@@ -110,7 +110,7 @@ private:
   }
 
   void grow() {
-    const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
+    const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(slots_.size() * 2));
     --shift_;
     for (const Slot& slot : old) {
       if (slot.is_used) {
@@ -120,7 +120,7 @@ private:
   }
 
   static constexpr int first_bits = 13;
-  std::vector<Slot> slots_{std::size_t{1} << first_bits};
+  LargeVector<Slot> slots_{std::size_t{1} << first_bits};
   int shift_ = 64 - first_bits;
   std::size_t used_ = 0;
 };

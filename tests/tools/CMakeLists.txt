@@ -7,6 +7,7 @@ fabricast_test(tools fabricast_tools
   export_test.cpp
   library_test.cpp
   linpack_test.cpp
+  packet_level_test.cpp
   prediction_test.cpp
   scratch.cpp
   series_test.cpp
