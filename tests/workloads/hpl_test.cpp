@@ -63,8 +63,8 @@ TEST_CASE("each column has a pivot exchange, and each step a swap of the kind as
     CHECK(lu_on({p, 1}, {{"swap", "0"}}).messages == rest + (blocks - 1) * binary);
     CHECK(lu_on({p, 1}, {{"swap", "1"}}).messages == rest + (blocks - 1) * rolled);
     // The last three swaps are of 36, 24 and 12 columns.
-    CHECK(lu_on({p, 1}, {{"swap-threshold", "36"}}).messages == rest + (blocks - 4) * rolled + 3 * binary);
-    CHECK(lu_on({p, 1}, {{"swap-threshold", "35"}}).messages == rest + (blocks - 3) * rolled + 2 * binary);
+    CHECK(lu_on({p, 1}, {{"swap-threshold", "36"}}).messages == rest + (blocks - 4) * rolled + 3L * binary);
+    CHECK(lu_on({p, 1}, {{"swap-threshold", "35"}}).messages == rest + (blocks - 3) * rolled + 2L * binary);
   }
 }
 

@@ -8,8 +8,8 @@ namespace {
 // The shorter sample has at least this many steps, and goes at least twice round the grid.
 constexpr std::int64_t fewest_steps = 128;
 constexpr std::int64_t fewest_rounds = 2;
-constexpr std::int64_t longer_over_shorter = 3;
-constexpr std::int64_t least_run_over_shorter = 6; // a run below this gains too little from samples
+constexpr std::int64_t longer_over_shorter = 5;
+constexpr std::int64_t least_run_over_shorter = 7; // a run below this gains too little from samples
 
 const Figure gflops_figure{"gflops", "overall rate, the benchmark's score", Dimension::speed, 1e9};
 const Figure lu_time_figure{"lu_time_s", "LU alone", Dimension::time};

@@ -13,7 +13,7 @@ const Parameter pairs_option{
     "",
     Dimension::count,
     1,
-    most_ranks / 2};
+    most_ranks / 2.0};
 const Parameter window_option{"window", "Messages under way before a sender waits", "64", Dimension::count, 1, 4096};
 const Parameter ways_option = one_of("ways", "Whether both ranks of a pair send", {"one", "both"});
 
