@@ -1,6 +1,7 @@
 #include "sim/network/fair_share.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace fabricast {
@@ -27,10 +28,9 @@ FairShare::FairShare(std::span<const Link> links, double tolerance)
   }
 }
 
-void FairShare::add_path(std::span<const LinkId> links, Seconds now) {
+void FairShare::add_path(PathId id, std::span<const LinkId> links, Seconds now) {
   now_ = now;
-  const auto id = static_cast<PathId>(paths_.size());
-  paths_.emplace_back();
+  (id == std::ssize(paths_) ? paths_.emplace_back() : paths_[id]).hops.clear();
   const Link* limiting = nullptr;
   BytesPerSecond narrowest = unlimited;
   for (const LinkId link : links) {
@@ -237,11 +237,13 @@ void FairShare::solve(LinkId id) {
   }
   for (const Member& member : link.members) {
     const PathState& path = paths_[member.path];
-    Claim claim{member.path, none, unlimited, path.flows};
-    for (const Hop& hop : path.hops) {
-      const BytesPerSecond level = links_[hop.link].level;
-      claim.elsewhere = level < claim.limit ? hop.link : claim.elsewhere;
-      claim.limit = std::min(claim.limit, level);
+    Claim claim{member.path, path.owner, links_[path.owner].level, path.flows};
+    if (path.owner == id) { // the other paths' owners look after their limits
+      for (const Hop& hop : path.hops) {
+        const BytesPerSecond level = links_[hop.link].level;
+        claim.elsewhere = level < claim.limit ? hop.link : claim.elsewhere;
+        claim.limit = std::min(claim.limit, level);
+      }
     }
     claims_.push_back(claim);
     true_overload += path.flows * links_[path.owner].level;
@@ -258,7 +260,13 @@ void FairShare::solve(LinkId id) {
       disown(path);
       adopt(claim.path, owner);
     }
-    book(path, claim.flows, std::min(claim.limit, level));
+    const BytesPerSecond rate = std::min(claim.limit, level);
+    if (owner == id || path.booked > level || std::abs(rate - path.booked) >= slack_part * tolerance_ * rate) {
+      book(path, claim.flows, rate);
+    } else {
+      link.fastest = std::max(link.fastest, path.booked);
+      link.smallest_bytes = std::min<double>(link.smallest_bytes, path.smallest_bytes);
+    }
   }
   // While it owned nothing, the link let too much through, unless outdated bookings only made it seem so.
   if (link.debt_bytes > 0 && link.owned > 0) {

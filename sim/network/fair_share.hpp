@@ -27,7 +27,8 @@ public:
 
   FairShare(std::span<const Link> links, double tolerance);
 
-  void add_path(std::span<const LinkId> links, Seconds now);
+  void add_path(PathId id, std::span<const LinkId> links, Seconds now);
+  void forget_paths(const std::vector<bool>& is_forgotten) { filter_.forget_paths(is_forgotten); }
   void start(FlowId flow, PathId path, double bytes, Seconds now);
 
   bool admits_early(PathId path, double bytes, Seconds lead) const;

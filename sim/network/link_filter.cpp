@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace fabricast {
 
@@ -14,31 +15,37 @@ bool LinkFilter::narrower(LinkId left, LinkId right) const {
 std::span<const LinkFilter::Crossing> LinkFilter::add_path(PathId path, std::span<const LinkId> links) {
   crossings_.clear();
   for (const LinkId link : links) {
-    if (links_[link].bandwidth == unlimited) {
-      continue;
+    if (!marks_[link].matters && links_[link].bandwidth != unlimited) {
+      weigh(path, link, links);
     }
-    State& state = states_[link];
-    if (!state.seen) {
-      state.seen = true;
-      std::ranges::copy_if(links, std::back_inserter(state.guards),
-                           [&](LinkId other) { return narrower(other, link); });
+    if (marks_[link].matters) {
+      crossings_.push_back({path, link});
     }
-    if (!state.guards.empty()) {
-      const auto crossed = [links](LinkId each) { return std::ranges::count(links, each); };
-      const auto lapsed = [&, times = crossed(link)](LinkId guard) { return crossed(guard) < times; };
-      std::erase_if(state.guards, lapsed);
-    }
-    if (!state.guards.empty()) {
-      state.spared.push_back(path);
-      continue;
-    }
-    for (const PathId earlier : state.spared) {
-      crossings_.push_back({earlier, link});
-    }
-    state.spared.clear();
-    crossings_.push_back({path, link});
   }
   return crossings_;
+}
+
+void LinkFilter::weigh(PathId path, LinkId link, std::span<const LinkId> links) {
+  Spared& spared = spared_[link];
+  if (!std::exchange(marks_[link].seen, true)) {
+    std::ranges::copy_if(links, std::back_inserter(spared.guards), [&](LinkId other) { return narrower(other, link); });
+  }
+  const auto times = std::ranges::count(links, link);
+  std::erase_if(spared.guards, [&](LinkId guard) { return std::ranges::count(links, guard) < times; });
+  if (!spared.guards.empty()) {
+    spared.paths.push_back(path);
+    return;
+  }
+  marks_[link].matters = true;
+  for (const PathId earlier : std::exchange(spared.paths, {})) {
+    crossings_.push_back({earlier, link});
+  }
+}
+
+void LinkFilter::forget_paths(const std::vector<bool>& is_forgotten) {
+  for (Spared& spared : spared_) {
+    std::erase_if(spared.paths, [&](PathId path) { return is_forgotten[path]; });
+  }
 }
 
 } // namespace fabricast

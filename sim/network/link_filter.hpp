@@ -16,23 +16,30 @@ public:
     LinkId link;
   };
 
-  explicit LinkFilter(std::span<const Link> links) : links_(links), states_(links.size()) {}
+  explicit LinkFilter(std::span<const Link> links) : links_(links), marks_(links.size()), spared_(links.size()) {}
 
   /// The crossings that begin to matter with this path: its own, and those of earlier paths over links that it shows
   /// to matter after all. Valid until the next call.
   std::span<const Crossing> add_path(PathId path, std::span<const LinkId> links);
+  void forget_paths(const std::vector<bool>& is_forgotten);
 
 private:
-  struct State {
+  struct Marks {
     bool seen = false;
-    std::vector<LinkId> guards; // narrower links on all of its paths; none: it matters
-    std::vector<PathId> spared; // the paths that it was left out of
+    bool matters = false;
   };
 
+  struct Spared {
+    std::vector<LinkId> guards; // narrower links on all of its paths
+    std::vector<PathId> paths;  // that it was left out of
+  };
+
+  void weigh(PathId path, LinkId link, std::span<const LinkId> links);
   bool narrower(LinkId left, LinkId right) const;
 
   std::span<const Link> links_;
-  std::vector<State> states_;
+  std::vector<Marks> marks_;
+  std::vector<Spared> spared_;
   std::vector<Crossing> crossings_;
 };
 

@@ -1,13 +1,23 @@
 #include "sim/replay/paths.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace fabricast {
+namespace {
+
+constexpr std::size_t fewest_pruned = 8192; // about what the second-level cache holds
+
+} // namespace
 
 Paths::Paths(const Allocation& allocation, const Protocol& protocol, Network& network)
-    : allocation_(allocation), protocol_(protocol), network_(network), known_(allocation.endpoints.size()) {
+    : allocation_(allocation),
+      protocol_(protocol),
+      network_(network),
+      known_(allocation.endpoints.size()),
+      prune_at_(fewest_pruned + allocation.links.size()),
+      carried_(allocation.links.size()) {
   if (protocol.pxn) {
     gpus_by_node_.resize(allocation.nodes);
     for (const Seat& seat : allocation.seats) {
@@ -65,14 +75,14 @@ EndpointId Paths::gpu_on_rail(EndpointId from, std::int32_t rail) const {
 }
 
 PathId Paths::add(std::initializer_list<EndpointId> stops) {
-  const std::size_t first_link = links_.size();
+  route_.clear();
   Path path;
   for (const EndpointId* stop = stops.begin(); stop + 1 != stops.end(); ++stop) {
     const Endpoint& source = allocation_.endpoints[stop[0]];
     const Endpoint& target = allocation_.endpoints[stop[1]];
     // Two ranks on one memory still copy through it.
     if (stop[0] != stop[1] || (stop == stops.begin() && stop[0] == *std::prev(stops.end()))) {
-      allocation_.append_route(stop[0], stop[1], links_);
+      allocation_.append_route(stop[0], stop[1], route_);
     }
     if (source.device != target.device) {
       path.latency += protocol_.staging_latency;
@@ -83,30 +93,69 @@ PathId Paths::add(std::initializer_list<EndpointId> stops) {
       path.message_cost_bytes = static_cast<float>(source.message_cost_bytes);
     }
   }
-  const std::span<const LinkId> links = std::span(links_).subspan(first_link);
   std::pair narrowest(unlimited, Cause::fabric);
-  for (const LinkId id : links) {
+  for (const LinkId id : route_) {
     const Link& link = allocation_.links[id];
     path.latency += link.latency;
     narrowest = std::min(narrowest, {std::min(link.bandwidth, link.flow_limit), link.kind});
   }
   std::tie(path.lone_rate, path.narrowest) = narrowest;
-  network_.add_path(links);
-  paths_.push_back(path);
-  least_latencies_.push_back(std::nextafter(static_cast<float>(path.latency), 0.0F));
-  links_ends_.push_back(links_.size());
-  return static_cast<PathId>(paths_.size() - 1);
+  if (free_.empty()) {
+    free_.push_back(static_cast<PathId>(paths_.size()));
+    paths_.emplace_back();
+    links_.emplace_back();
+    least_latencies_.emplace_back();
+  }
+  const PathId id = free_.back();
+  free_.pop_back();
+  paths_[id] = path;
+  links_[id].assign(route_.begin(), route_.end());
+  least_latencies_[id] = static_cast<float>(path.latency * (1 - 1e-6));
+  network_.add_path(id, route_);
+  return id;
 }
 
-std::vector<LinkLoad> Paths::busiest_links(std::size_t count, Seconds duration) const {
-  std::vector<Bytes> carried(allocation_.links.size());
-  for (std::size_t id = 0, hop = 0; id < paths_.size(); ++id) {
-    for (; hop < links_ends_[id]; ++hop) {
-      carried[links_[hop]] += paths_[id].carried;
-    }
+/// Moves the path's bytes to its links.
+void Paths::settle(PathId id) {
+  const Bytes bytes = std::exchange(paths_[id].carried, 0);
+  for (const LinkId link : links_[id]) {
+    carried_[link] += bytes;
   }
-  const auto busy_time = [&](LinkId id) { return static_cast<double>(carried[id]) / allocation_.links[id].bandwidth; };
-  std::vector<LinkId> ids(carried.size());
+}
+
+void Paths::forget_idle() {
+  std::vector<bool> is_forgotten(paths_.size());
+  const auto forget = [&](PathId id) {
+    settle(id);
+    is_forgotten[id] = true;
+    free_.push_back(id);
+  };
+  for (auto& from_source : known_) {
+    absl::erase_if(from_source, [&](const auto& entry) {
+      for (PathId leg = entry.second; leg != none; leg = paths_[leg].next_leg) {
+        if (paths_[leg].messages > 0) {
+          return false;
+        }
+      }
+      for (PathId leg = entry.second; leg != none; leg = paths_[leg].next_leg) {
+        forget(leg);
+      }
+      if (paths_[entry.second].stripe != none) {
+        forget(paths_[entry.second].stripe);
+      }
+      return true;
+    });
+  }
+  network_.forget_paths(is_forgotten);
+  prune_at_ = fewest_pruned + carried_.size() + 2 * (paths_.size() - free_.size());
+}
+
+std::vector<LinkLoad> Paths::busiest_links(std::size_t count, Seconds duration) {
+  for (PathId id = 0; id < std::ssize(paths_); ++id) {
+    settle(id);
+  }
+  const auto busy_time = [&](LinkId id) { return static_cast<double>(carried_[id]) / allocation_.links[id].bandwidth; };
+  std::vector<LinkId> ids(carried_.size());
   std::iota(ids.begin(), ids.end(), 0);
   std::erase_if(ids, [&](LinkId id) { return busy_time(id) == 0; });
   count = std::min(count, ids.size());
@@ -116,7 +165,7 @@ std::vector<LinkLoad> Paths::busiest_links(std::size_t count, Seconds duration) 
   std::vector<LinkLoad> loads;
   for (const LinkId id : std::span(ids).first(count)) {
     const Link& link = allocation_.links[id];
-    loads.push_back({allocation_.link_name(id), link.kind, carried[id], link.bandwidth, busy_time(id) / duration});
+    loads.push_back({allocation_.link_name(id), link.kind, carried_[id], link.bandwidth, busy_time(id) / duration});
   }
   return loads;
 }

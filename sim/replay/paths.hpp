@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <boost/container/small_vector.hpp>
 
 #include "sim/containers/pool.hpp"
 #include "sim/library/library.hpp"
@@ -15,8 +16,9 @@ struct Path {
   BytesPerSecond lone_rate = unlimited; // of a flow that meets no other
   Bytes carried = 0;
   float message_cost_bytes = 0;
-  PathId next_leg = none; // which the message takes once it is all through this one
-  PathId stripe = none;   // a second rail for large messages
+  PathId next_leg = none;    // which the message takes once it is all through this one
+  PathId stripe = none;      // a second rail for large messages
+  std::int32_t messages = 0; // that are on it or will be
   Cause narrowest = Cause::fabric;
   bool leaves_node = false;
   bool is_copy = false; // between a GPU and its host
@@ -40,9 +42,18 @@ public:
   /// No more than the path's latency, and quicker to read.
   Seconds least_latency(PathId id) const { return least_latencies_[id]; }
 
-  std::vector<LinkLoad> busiest_links(std::size_t count, Seconds duration) const;
+  /// Forgets the paths that no message needs, once there are many: a big job has far more pairs than fit in memory.
+  void prune() {
+    if (paths_.size() - free_.size() >= prune_at_) {
+      forget_idle();
+    }
+  }
+
+  std::vector<LinkLoad> busiest_links(std::size_t count, Seconds duration);
 
 private:
+  void forget_idle();
+  void settle(PathId id);
   PathId lay(EndpointId from, EndpointId to);
   /// Through these endpoints in turn; one that repeats the last is no stop.
   PathId add(std::initializer_list<EndpointId> stops);
@@ -56,8 +67,11 @@ private:
   std::vector<absl::flat_hash_map<EndpointId, PathId>> known_; // by source
   LargeVector<Path> paths_;
   std::vector<float> least_latencies_;
-  std::vector<LinkId> links_;           // of all paths, one after another
-  std::vector<std::size_t> links_ends_; // by path
+  std::vector<boost::container::small_vector<LinkId, 10>> links_; // by path
+  std::vector<PathId> free_;
+  std::size_t prune_at_;
+  std::vector<Bytes> carried_; // by link, from the paths that were settled
+  std::vector<LinkId> route_;
 };
 
 } // namespace fabricast

@@ -14,6 +14,7 @@ Transport::Transport(const Allocation& allocation, const Protocol& protocol, Net
       paths_(allocation, protocol, network) {}
 
 void Transport::match_posts() {
+  paths_.prune();
   for (Post& post : posts_) {
     unmatched_.expect(post.envelope);
     if (post.is_send) {
@@ -59,6 +60,7 @@ void Transport::load(const Post& post, MessageId id) {
   message.bytes = static_cast<double>(bytes) / post.efficiency;
   message.repeats = post.repeats;
   message.path = post.path;
+  ++paths_[post.path].messages;
   message.sender = post.inbox;
   message.is_eager = post.is_eager;
   message.parts = post.pipeline;
@@ -149,7 +151,7 @@ std::vector<Unmatched::Slot> Transport::unmatched() const {
   return slots;
 }
 
-void Transport::report(Outcome& outcome, std::size_t busiest_links) const {
+void Transport::report(Outcome& outcome, std::size_t busiest_links) {
   outcome.messages = messages_sent_;
   outcome.bytes = bytes_sent_;
   outcome.links = paths_.busiest_links(busiest_links, outcome.time);

@@ -72,7 +72,7 @@ public:
   /// From now on, posts must come in the order of their times.
   void allow_wildcards() { wildcards_.emplace(allocation_.ranks()); }
   std::vector<Unmatched::Slot> unmatched() const;
-  void report(Outcome& outcome, std::size_t busiest_links) const;
+  void report(Outcome& outcome, std::size_t busiest_links);
 
   Seconds now = 0; // the network's clock
 

@@ -124,7 +124,9 @@ void Transport::take_next_leg(MessageId id, const Arrival& arrival) {
   arrival.enter_in(ledgers_.edit(message.ledger));
   message.start = arrival.time;
   message.handshake = 0;
+  --paths_[message.path].messages;
   message.path = paths_[message.path].next_leg;
+  ++paths_[message.path].messages;
   schedule(id);
 }
 
@@ -165,6 +167,7 @@ void Transport::deliver(MessageId id, Arrival arrival) {
     inboxes_.deliver(message.receiver, arrival);
   }
   ledgers_.drop(arrival.ledger);
+  --paths_[message.path].messages;
   messages_.remove(id);
 }
 

@@ -69,7 +69,10 @@ public:
     }
   }
 
-  void add_path(std::span<const LinkId> links) override { paths_.emplace_back(links.begin(), links.end()); }
+  void add_path(PathId path, std::span<const LinkId> links) override {
+    paths_.resize(std::max<std::size_t>(paths_.size(), path + 1));
+    paths_[path].assign(links.begin(), links.end());
+  }
 
   void start(FlowId flow, PathId path, double bytes, Seconds now) override {
     Flow started{flow, path, now};

@@ -166,6 +166,16 @@ TEST_CASE("links carry the bytes of the messages routed over them, and noise fol
   CHECK(run(script, platform, {{"seed", "2"}}).time != outcome.time);
 }
 
+TEST_CASE("a job with more pairs of nodes than the paths that are kept loses no bytes and no time") {
+  constexpr int nodes = 256;
+  const op::Collective exchange{.kind = CollectiveKind::alltoall, .bytes = 100'000, .algorithm = "pairwise"};
+  const Outcome outcome = run(Script(nodes).add_to_all(exchange), Tree({.nodes = nodes, .nodes_per_leaf = nodes}));
+  CHECK(outcome.time == near((nodes - 1) * (2e-6 + 10e-6), 1e-6));
+  CHECK(outcome.links.size() == 2 * nodes);
+  CHECK(outcome.links.front().bytes == (nodes - 1) * exchange.bytes);
+  CHECK(outcome.links.back().bytes == (nodes - 1) * exchange.bytes);
+}
+
 TEST_CASE("a deadlock or a lost message is refused, with the ranks named") {
   Script deadlock(2);
   deadlock.add(0, {op::Receive{1, 5}, op::Wait{}}).add(1, {op::Receive{0}, op::Wait{}});
