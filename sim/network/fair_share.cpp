@@ -66,6 +66,7 @@ void FairShare::add_hop(PathId id, LinkId link) {
     book(path, 0, path.booked);
   }
   path.hops.push_back({link});
+  prefetch_at<2 * cache_line_bytes>(&links_[link]);
   if (flows > 0) {
     enter(id, static_cast<std::int32_t>(path.hops.size() - 1));
     book(path, flows, path.booked);

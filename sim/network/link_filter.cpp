@@ -6,45 +6,71 @@
 
 namespace fabricast {
 
-/// A strict order, so that no two links excuse each other. Of equal links, a NIC stands for a cable of the fabric.
-bool LinkFilter::narrower(LinkId left, LinkId right) const {
-  return std::tuple(links_[left].bandwidth, links_[left].kind, left) <
-         std::tuple(links_[right].bandwidth, links_[right].kind, right);
+LinkFilter::LinkFilter(std::span<const Link> links) : links_(links), states_(links.size()) {
+  for (std::size_t link = 0; link < links.size(); ++link) {
+    states_[link].status = links[link].bandwidth == unlimited ? Status::unlimited : Status::unseen;
+  }
 }
 
 std::span<const LinkFilter::Crossing> LinkFilter::add_path(PathId path, std::span<const LinkId> links) {
   crossings_.clear();
   for (const LinkId link : links) {
-    if (!marks_[link].matters && links_[link].bandwidth != unlimited) {
-      weigh(path, link, links);
+    State& state = states_[link];
+    if (state.status == Status::unseen) {
+      choose_guards(link, links);
     }
-    if (marks_[link].matters) {
+    if (state.status == Status::guarded && stays_guarded(link, links)) {
+      spare({path, link});
+    } else if (state.status != Status::unlimited) {
+      state.status = Status::matters;
+      for (; state.last_spared != none; state.last_spared = spared_[state.last_spared].previous) {
+        crossings_.push_back(spared_[state.last_spared].crossing);
+      }
       crossings_.push_back({path, link});
     }
   }
   return crossings_;
 }
 
-void LinkFilter::weigh(PathId path, LinkId link, std::span<const LinkId> links) {
-  Spared& spared = spared_[link];
-  if (!std::exchange(marks_[link].seen, true)) {
-    std::ranges::copy_if(links, std::back_inserter(spared.guards), [&](LinkId other) { return narrower(other, link); });
-  }
+void LinkFilter::choose_guards(LinkId link, std::span<const LinkId> links) {
+  // A strict order, so that no two links excuse each other. Of equal links, a NIC stands for a cable of the fabric.
+  const auto width = [this](LinkId id) { return std::tuple(links_[id].bandwidth, links_[id].kind, id); };
+  State& state = states_[link];
+  state.status = Status::guarded;
+  std::ranges::partial_sort_copy(links, state.guards, {}, width, width);
+  std::ranges::replace_if(
+      state.guards, [&](LinkId guard) { return guard != none && width(guard) >= width(link); }, none);
+}
+
+bool LinkFilter::stays_guarded(LinkId link, std::span<const LinkId> links) {
   const auto times = std::ranges::count(links, link);
-  std::erase_if(spared.guards, [&](LinkId guard) { return std::ranges::count(links, guard) < times; });
-  if (!spared.guards.empty()) {
-    spared.paths.push_back(path);
-    return;
+  bool is_guarded = false;
+  for (LinkId& guard : states_[link].guards) {
+    if (guard != none) {
+      guard = std::ranges::count(links, guard) < times ? none : guard;
+      is_guarded |= guard != none;
+    }
   }
-  marks_[link].matters = true;
-  for (const PathId earlier : std::exchange(spared.paths, {})) {
-    crossings_.push_back({earlier, link});
-  }
+  return is_guarded;
+}
+
+void LinkFilter::spare(Crossing crossing) {
+  spared_.push_back(
+      {crossing, std::exchange(states_[crossing.link].last_spared, static_cast<std::int32_t>(spared_.size()))});
 }
 
 void LinkFilter::forget_paths(const std::vector<bool>& is_forgotten) {
-  for (Spared& spared : spared_) {
-    std::erase_if(spared.paths, [&](PathId path) { return is_forgotten[path]; });
+  crossings_.clear();
+  for (const auto [crossing, previous] : spared_) {
+    State& state = states_[crossing.link];
+    state.last_spared = none;
+    if (state.status == Status::guarded && !is_forgotten[crossing.path]) {
+      crossings_.push_back(crossing);
+    }
+  }
+  spared_.clear();
+  for (const Crossing crossing : crossings_) {
+    spare(crossing);
   }
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
+#include "sim/containers/pool.hpp"
 #include "sim/network/network.hpp"
 
 namespace fabricast {
 
 /// Keeps from the solver the links that cannot limit anything: those whose every path so far also crosses one and
-/// the same link that is no wider (a NIC's PCIe slot, a spine's cable towards one node).
+/// the same link that is no wider, its *guard* (a NIC guards its PCIe slot, and a spine's cable towards its node).
 class LinkFilter {
 public:
   struct Crossing {
@@ -16,7 +18,7 @@ public:
     LinkId link;
   };
 
-  explicit LinkFilter(std::span<const Link> links) : links_(links), marks_(links.size()), spared_(links.size()) {}
+  explicit LinkFilter(std::span<const Link> links);
 
   /// The crossings that begin to matter with this path: its own, and those of earlier paths over links that it shows
   /// to matter after all. Valid until the next call.
@@ -24,21 +26,26 @@ public:
   void forget_paths(const std::vector<bool>& is_forgotten);
 
 private:
-  struct Marks {
-    bool seen = false;
-    bool matters = false;
+  enum class Status : std::uint8_t { unseen, guarded, matters, unlimited };
+
+  struct State {
+    std::array<LinkId, 3> guards{none, none, none}; // candidates: the narrowest links of its first path
+    std::int32_t last_spared = none;
+    Status status = Status::unseen;
   };
 
+  /// A crossing that was kept from the solver.
   struct Spared {
-    std::vector<LinkId> guards; // narrower links on all of its paths
-    std::vector<PathId> paths;  // that it was left out of
+    Crossing crossing;
+    std::int32_t previous; // of the same link
   };
 
-  void weigh(PathId path, LinkId link, std::span<const LinkId> links);
-  bool narrower(LinkId left, LinkId right) const;
+  void choose_guards(LinkId link, std::span<const LinkId> links);
+  bool stays_guarded(LinkId link, std::span<const LinkId> links);
+  void spare(Crossing crossing);
 
   std::span<const Link> links_;
-  std::vector<Marks> marks_;
+  std::vector<State> states_;
   std::vector<Spared> spared_;
   std::vector<Crossing> crossings_;
 };

@@ -23,7 +23,7 @@ const Parameter solver_option{
 const Parameter tolerance_option{
     "tolerance",
     "Part of a message that the fast solver may misplace before it solves a link again; 0 solves at every event. "
-    "By default it grows with the job, from 0.1% at 64 ranks to 25% at 1000 and beyond",
+    "By default it grows with the job, from 0.1% at 64 ranks to 20% at 900 and beyond",
     "",
     Dimension::fraction,
     0,
@@ -32,7 +32,7 @@ const Parameter tolerance_option{
 double default_tolerance(Rank ranks) {
   // Errors average out over many ranks, and a small job is quick at any tolerance. docs/speed.md has the measurements.
   const double size = ranks / 2000.0;
-  return std::min(size * size, 0.25);
+  return std::min(size * size, 0.2);
 }
 
 const Parameter& seed_parameter() {

@@ -16,7 +16,7 @@ Paths::Paths(const Allocation& allocation, const Protocol& protocol, Network& ne
       protocol_(protocol),
       network_(network),
       known_(allocation.endpoints.size()),
-      prune_at_(fewest_pruned + allocation.links.size()),
+      prune_at_(fewest_pruned + known_.size()),
       carried_(allocation.links.size()) {
   if (protocol.pxn) {
     gpus_by_node_.resize(allocation.nodes);
@@ -125,11 +125,6 @@ void Paths::settle(PathId id) {
 
 void Paths::forget_idle() {
   std::vector<bool> is_forgotten(paths_.size());
-  const auto forget = [&](PathId id) {
-    settle(id);
-    is_forgotten[id] = true;
-    free_.push_back(id);
-  };
   for (auto& from_source : known_) {
     absl::erase_if(from_source, [&](const auto& entry) {
       for (PathId leg = entry.second; leg != none; leg = paths_[leg].next_leg) {
@@ -138,16 +133,22 @@ void Paths::forget_idle() {
         }
       }
       for (PathId leg = entry.second; leg != none; leg = paths_[leg].next_leg) {
-        forget(leg);
+        is_forgotten[leg] = true;
       }
       if (paths_[entry.second].stripe != none) {
-        forget(paths_[entry.second].stripe);
+        is_forgotten[paths_[entry.second].stripe] = true;
       }
       return true;
     });
   }
+  for (auto id = static_cast<PathId>(paths_.size()); id-- > 0;) { // to be used again in order, which suits the cache
+    if (is_forgotten[id]) {
+      settle(id);
+      free_.push_back(id);
+    }
+  }
   network_.forget_paths(is_forgotten);
-  prune_at_ = fewest_pruned + carried_.size() + 2 * (paths_.size() - free_.size());
+  prune_at_ = fewest_pruned + known_.size() + 2 * (paths_.size() - free_.size());
 }
 
 std::vector<LinkLoad> Paths::busiest_links(std::size_t count, Seconds duration) {

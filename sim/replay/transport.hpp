@@ -148,7 +148,7 @@ private:
   Heap starts_;
   std::vector<Ended> ended_;
   Seconds next_delivery_ = unlimited;
-  std::int64_t eager_senders_waiting_ = 0; // they learn of their flows' ends at once
+  std::int64_t eager_senders_waiting_ = 0;
   std::int64_t messages_sent_ = 0;
   Bytes bytes_sent_ = 0;
 };

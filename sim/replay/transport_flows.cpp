@@ -59,8 +59,11 @@ void Transport::flow_ended(FlowId flow, PathId path, Cause limit) {
   prefetch(messages_[flow]);
   prefetch(paths_[path]);
   ended_.push_back({flow, limit, now});
-  const bool can_wait = ended_.size() < largest_batch && eager_senders_waiting_ == 0;
-  next_delivery_ = std::min(next_delivery_, can_wait ? now + paths_.least_latency(path) : now);
+  Seconds unnoticed = ended_.size() < largest_batch ? paths_.least_latency(path) : 0;
+  if (eager_senders_waiting_ > 0) { // such a sender knows at once, but needs time to start its next message
+    unnoticed = std::min(unnoticed, protocol_.send_overhead * (1 - allocation_.noise.jitter));
+  }
+  next_delivery_ = std::min(next_delivery_, now + unnoticed);
 }
 
 void Transport::deliver_ended() {
