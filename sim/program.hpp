@@ -63,6 +63,7 @@ struct Compute {
 /// Compute of a known duration.
 struct Delay {
   Seconds duration = 0;
+  std::int32_t core = -1; // from 0: lanes of the rank that name the same core take turns; see `runs_in_time_order`
 };
 
 /// Between the rank's GPU and its host memory, over the links between them. The lane waits for it.
@@ -80,6 +81,7 @@ struct Send {
   /// Stands for this many equal rounds, each waiting for the last: one flow of all their bytes, with all their
   /// latencies and overheads. One receive takes it.
   std::uint16_t repeats = 1;
+  bool synchronous = false; // it waits for its receive, however small it is
 };
 
 /// Starts a receive.
@@ -103,6 +105,11 @@ struct WaitAny {
 
 /// Ends a timed part of the program: the outcome gives the latest time at which any lane passed one.
 struct Mark {};
+
+/// Tells `ReplayObservers::lap` the lane's clock. It takes no time.
+struct Lap {
+  std::int32_t label = 0;
+};
 
 /// Lanes of one rank order themselves by counted signals: each `Await` takes the oldest `Signal` on its channel.
 /// Channels are numbered from 0 within the rank, and only one lane awaits each.
@@ -133,7 +140,23 @@ struct Collective {
 } // namespace op
 
 using Operation = std::variant<op::Send, op::Receive, op::Wait, op::WaitAny, op::Mark, op::Compute, op::Delay, op::Copy,
-                               op::Signal, op::Await, op::Collective>;
+                               op::Signal, op::Await, op::Collective, op::Lap>;
+
+/// What was left when a replay could not go on.
+struct Impasse {
+  struct Lane {
+    Rank rank = 0;
+    int lane = 0;
+  };
+  struct Message {
+    Rank from = 0;
+    Rank to = 0;
+    std::int32_t tag = 0; // in a collective, -1 less the communicator's id
+    bool is_send = false; // the end that was posted
+  };
+  std::vector<Lane> waiting;
+  std::vector<Message> unmatched;
+};
 
 /// What the ranks do. Each rank has lanes (the host, a GPU stream, a broadcast in progress) that run side by side,
 /// each a sequence of operations. A program never reads the clock.
@@ -145,10 +168,14 @@ public:
   virtual int lanes() const { return 1; }
   /// Whether a receive takes any rank or leaves out bits of the tag. Such a program is slower to replay.
   virtual bool has_wildcards() const { return false; }
+  /// Whether no lane may run ahead of the others, because it matters who comes first.
+  virtual bool runs_in_time_order() const { return has_wildcards(); }
   /// Lane 0 is the one that computes; a result's phases describe it. The program outlives its streams.
   virtual Stream<Operation> operations(Rank rank, int lane) const = 0;
   /// About how many operations lane 0 of rank 0 yields, for the progress display; 0 if unknown.
   virtual std::int64_t length_hint() const { return 0; }
+  /// The message for a failed replay, from a program that knows where its operations came from; else empty.
+  virtual std::string explain(const Impasse& /*impasse*/) const { return {}; }
 };
 
 } // namespace fabricast

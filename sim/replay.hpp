@@ -22,6 +22,10 @@ struct ReplayObservers {
   std::size_t busiest_links = 5; // how many the outcome lists
   /// Called every few thousand events with the simulated time, and the fraction done if the program gives a hint.
   std::function<void(Seconds simulated, double fraction)> progress;
+  /// Called at each op::Lap.
+  std::function<void(Rank rank, std::int32_t label, Seconds clock)> lap;
+  /// Called for each send, those within collectives too: `count` messages of `bytes` each.
+  std::function<void(Rank from, Rank to, Bytes bytes, int count)> message;
 };
 
 /// Predicts `program` on `allocation`. Throws InputError on bad options or a deadlock. It starts SimGrid's engine,

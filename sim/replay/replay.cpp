@@ -30,7 +30,7 @@ public:
         allocation_(allocation),
         observers_(observers),
         lanes_per_rank_(program.lanes()),
-        in_time_order_(program.has_wildcards()),
+        in_time_order_(program.runs_in_time_order()),
         jitter_(allocation.noise.jitter),
         library_(library_name(options, allocation.device), allocation),
         selector_(library_, allocation, options.text(algorithm_option)),
@@ -43,7 +43,7 @@ public:
         transport_(allocation, library_.protocol, *network_, ledgers_, inboxes_),
         lanes_(static_cast<std::size_t>(program.ranks()) * lanes_per_rank_),
         extras_(lanes_.size()) {
-    if (in_time_order_) {
+    if (program.has_wildcards()) {
       transport_.allow_wildcards();
     }
     open_lanes(*options.integer(seed_parameter()));
@@ -51,7 +51,7 @@ public:
 
   Outcome run() {
     network_->run(*this);
-    refuse_unfinished(lanes_, transport_.unmatched());
+    refuse_unfinished(program_, lanes_, transport_.unmatched());
     Outcome outcome = sum_up(lanes_, lanes_per_rank_, ledgers_);
     transport_.report(outcome, observers_.busiest_links);
     outcome.mark_time = mark_time_;
@@ -176,10 +176,12 @@ private:
   // Operations
 
   void perform(Lane& lane, const op::Send& send) {
-    post_send(lane, {.envelope = {lane.rank, send.to, send.tag},
-                     .inbox = inbox_of(id_of(lane), Use::group, send.group),
-                     .bytes = send.bytes,
-                     .repeats = send.repeats});
+    post_send(lane,
+              {.envelope = {lane.rank, send.to, send.tag},
+               .inbox = inbox_of(id_of(lane), Use::group, send.group),
+               .bytes = send.bytes,
+               .repeats = send.repeats},
+              send.synchronous);
   }
 
   void perform(Lane& lane, const op::Receive& receive) {
@@ -194,8 +196,22 @@ private:
   }
   void perform(Lane& lane, const op::Mark& /*mark*/) { mark_time_ = std::max(mark_time_, lane.clock); }
 
+  void perform(Lane& lane, const op::Lap& lap) {
+    if (observers_.lap) {
+      observers_.lap(lane.rank, lap.label, lane.clock);
+    }
+  }
+
   void perform(Lane& lane, const op::Delay& delay) {
-    lane.work(delay.duration * lane.noise(jitter_), Cause::compute, ledgers_);
+    const Seconds duration = delay.duration * lane.noise(jitter_);
+    if (delay.core >= 0) {
+      Seconds& free_at = cores_free_at_[{lane.rank, delay.core}];
+      const Seconds queued = std::max(0.0, free_at - lane.clock);
+      ledgers_.edit(lane.ledger)[Cause::compute] += queued;
+      lane.clock += queued;
+      free_at = lane.clock + duration;
+    }
+    lane.work(duration, Cause::compute, ledgers_);
   }
 
   void perform(Lane& lane, const op::Compute& compute) {
@@ -272,9 +288,12 @@ private:
     }
   }
 
-  void post_send(Lane& lane, Post&& send) {
+  void post_send(Lane& lane, Post&& send, bool synchronous = false) {
+    if (observers_.message) {
+      observers_.message(send.envelope.from, send.envelope.to, send.bytes, send.repeats);
+    }
     Seconds overhead = library_.protocol.send_overhead;
-    send.is_eager = send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
+    send.is_eager = !synchronous && send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
     if (send.is_eager) {
       overhead += static_cast<double>(send.bytes) / library_.protocol.eager_copy_rate;
     }
@@ -312,7 +331,7 @@ private:
   const Allocation& allocation_;
   const ReplayObservers& observers_;
   int lanes_per_rank_;
-  bool in_time_order_; // no lane runs ahead, since what a wildcard takes depends on who came first
+  bool in_time_order_;
   double jitter_;
   Library library_;
   Selector selector_;
@@ -323,6 +342,7 @@ private:
   Transport transport_;
   std::vector<Lane> lanes_;
   std::vector<Extras> extras_; // by lane
+  std::map<std::pair<Rank, std::int32_t>, Seconds> cores_free_at_;
   Heap wakings_;
   std::vector<LaneId> running_;
   Seconds mark_time_ = 0;

@@ -17,27 +17,43 @@ std::string describe(const Unmatched::Slot& slot) {
                         : fmt::format("rank {} expects a message from {} {}", to, sender, where);
 }
 
+Impasse impasse_of(std::span<const Lane> lanes, int lanes_per_rank, const std::vector<Unmatched::Slot>& unmatched) {
+  Impasse impasse;
+  for (std::size_t id = 0; id < lanes.size(); ++id) {
+    if (lanes[id].awaited != none) {
+      impasse.waiting.push_back({lanes[id].rank, static_cast<int>(id % lanes_per_rank)});
+    }
+  }
+  for (const Unmatched::Slot& slot : unmatched) {
+    impasse.unmatched.push_back({slot.envelope.from, slot.envelope.to, slot.envelope.tag, slot.are_sends});
+  }
+  return impasse;
+}
+
 } // namespace
 
-void refuse_unfinished(std::span<const Lane> lanes, std::vector<Unmatched::Slot> unmatched) {
+void refuse_unfinished(const Program& program, std::span<const Lane> lanes, std::vector<Unmatched::Slot> unmatched) {
   constexpr std::size_t most_described = 4;
   std::ranges::sort(unmatched, {}, [](const Unmatched::Slot& slot) {
     return std::tuple(slot.envelope.to, slot.envelope.from, slot.envelope.tag);
   });
+  const Impasse impasse = impasse_of(lanes, program.lanes(), unmatched);
+  if (impasse.waiting.empty() && impasse.unmatched.empty()) {
+    return;
+  }
+  if (const std::string explanation = program.explain(impasse); !explanation.empty()) {
+    throw InputError(explanation);
+  }
   unmatched.resize(std::min(unmatched.size(), most_described));
   std::vector<std::string> clauses;
   std::ranges::transform(unmatched, std::back_inserter(clauses), describe);
-
-  const auto stuck = std::ranges::find_if(lanes, [](const Lane& lane) { return lane.awaited != none; });
-  if (stuck != lanes.end()) {
-    if (clauses.empty()) {
-      clauses.emplace_back("it waits for a signal or a collective that never comes");
-    }
-    throw InputError("deadlock: rank {} cannot go on; {}", stuck->rank, fmt::join(clauses, "; "));
-  }
-  if (!clauses.empty()) {
+  if (impasse.waiting.empty()) {
     throw InputError("unmatched message: {}", fmt::join(clauses, "; "));
   }
+  if (clauses.empty()) {
+    clauses.emplace_back("it waits for a signal or a collective that never comes");
+  }
+  throw InputError("deadlock: rank {} cannot go on; {}", impasse.waiting.front().rank, fmt::join(clauses, "; "));
 }
 
 Outcome sum_up(std::span<const Lane> lanes, int lanes_per_rank, const Ledgers& ledgers) {
