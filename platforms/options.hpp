@@ -21,13 +21,15 @@ struct PlatformOptions {
       "device",      "Where ranks and their buffers live; by default on GPUs if there are any", "", {}, 0, 0,
       {"cpu", "gpu"}};
   Parameter gpus{"gpus", "Which GPUs of each node, as 0,1,4,5 or 0-3; by default all"};
-  Parameter placement{"placement",
-                      "Consecutive ranks on consecutive nodes, ranks dealt round the nodes, or nodes drawn at random",
-                      "block",
-                      {},
-                      0,
-                      0,
-                      {"block", "cyclic", "random"}};
+  Parameter placement{
+      "placement",
+      "Consecutive ranks on consecutive nodes, ranks dealt round the nodes, nodes drawn at random, or, in "
+      "replay, ranks sharing nodes as they did in the trace",
+      "block",
+      {},
+      0,
+      0,
+      {"block", "cyclic", "random", "recorded"}};
   Parameter hostfile{"hostfile", "File that lists the job's hosts, as mpirun takes it"};
   Parameter jitter{"jitter", "Variation of compute and per-message CPU times; by default the platform's",
                    "",       Dimension::fraction,

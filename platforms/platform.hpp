@@ -21,6 +21,7 @@ struct RankWish {
   std::optional<Rank> ranks;      // fixed by a grid: options that give another count are refused
   std::string fixed_by;           // "--grid 25x40", for that message
   std::optional<Rank> lone_ranks; // when no option sizes the job: this many ranks, on a node each if there are enough
+  std::vector<std::int32_t> recorded_nodes; // of a trace's ranks, numbered from 0 in the order of first use
 };
 
 /// What was chosen for a job, for its result to state.

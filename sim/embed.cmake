@@ -1,9 +1,14 @@
 # Compiles text files into TARGET as `std::span<const EmbeddedFile> fabricast::FUNCTION()`, so that the program needs
-# no data folder at run time.
+# no data folder at run time. After `BASE FOLDER`, each is named by its path from there.
 function(fabricast_embed target function)
   set(entries "")
-  foreach(file IN LISTS ARGN)
-    get_filename_component(name ${file} NAME_WE)
+  cmake_parse_arguments(embed "" BASE "" ${ARGN})
+  foreach(file IN LISTS embed_UNPARSED_ARGUMENTS)
+    if(embed_BASE)
+      file(RELATIVE_PATH name ${embed_BASE} ${file})
+    else()
+      get_filename_component(name ${file} NAME_WE)
+    endif()
     file(READ ${file} text)
     string(APPEND entries "    {\"${name}\", R\"embedded(${text})embedded\"},\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})

@@ -4,20 +4,27 @@ find_package(nlohmann_json REQUIRED)
 add_library(fabricast_tools STATIC
   hpl_input.cpp
   job.cpp
+  kit.cpp
   loop.cpp
   output_files.cpp
   platform_queries.cpp
   reference.cpp
   run.cpp
   series.cpp
+  trace_observers.cpp
+  trace_replay.cpp
+  trace_writing.cpp
   worker.cpp
   format/json.cpp
   format/platform_text.cpp
   format/reference_text.cpp
   format/result_text.cpp
   format/series_text.cpp
-  format/text.cpp)
-target_link_libraries(fabricast_tools PUBLIC fabricast_platforms fabricast_workloads PRIVATE nlohmann_json::nlohmann_json)
+  format/text.cpp
+  format/trace_text.cpp)
+file(GLOB_RECURSE kit_files CONFIGURE_DEPENDS kit/*)
+fabricast_embed(fabricast_tools kit_files BASE ${CMAKE_CURRENT_SOURCE_DIR}/kit ${kit_files})
+target_link_libraries(fabricast_tools PUBLIC fabricast_platforms fabricast_traces PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(fabricast_tools PUBLIC FABRICAST_VERSION="${PROJECT_VERSION}")
 
 add_executable(fabricast cli/arguments.cpp cli/main.cpp cli/progress.cpp)

@@ -20,6 +20,12 @@ install_packages() {
   fi
 }
 
+install_test_packages() {
+  local wanted
+  mapfile -t wanted < <(grep -v '^#' "$root/tests/packages.txt")
+  install_packages "${wanted[@]}"
+}
+
 # Builds the targets named, or all. A compiler can take a gigabyte, so it starts no more than there are cores.
 build() {
   [[ -f $root/build/CMakeCache.txt ]] || cmake -S "$root" -B "$root/build" -G Ninja

@@ -13,6 +13,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+void append(int source, std::ofstream& stream) {
+  std::vector<char> block(1 << 16);
+  ssize_t got = 0;
+  for (off_t offset = 0; (got = pread(source, block.data(), block.size(), offset)) > 0; offset += got) {
+    stream.write(block.data(), got);
+  }
+  if (got < 0) {
+    stream.setstate(std::ios::failbit);
+  }
+}
+
 /// Files that are not yet in place. Signals wait until they have been moved in or removed.
 class Drafts {
 public:
@@ -43,9 +54,16 @@ public:
       throw InputError("cannot write '{}': {}", file.path.string(), std::strerror(errno));
     }
     stream << file.text;
+    if (file.source >= 0) {
+      append(file.source, stream);
+    }
     stream.close();
     if (!stream) {
       throw std::system_error(errno, std::generic_category(), fmt::format("cannot write '{}'", file.path.string()));
+    }
+    if (file.text.starts_with("#!")) {
+      fs::permissions(draft, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                      fs::perm_options::add);
     }
   }
 

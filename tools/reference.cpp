@@ -2,6 +2,8 @@
 
 #include "sim/replay.hpp"
 #include "tools/job.hpp"
+#include "tools/trace_replay.hpp"
+#include "tools/trace_writing.hpp"
 
 namespace fabricast {
 
@@ -17,6 +19,9 @@ std::vector<ReferenceSection> reference() {
     sections.push_back({"run " + workload.name, workload.summary + ". `time_s` is for " + workload.time_label + ".",
                         "--", workload.parameters, workload.figures});
   }
+  sections.push_back(
+      {"replay", "Options of `replay`, besides those of the first two sections.", "--", trace_workload().parameters});
+  sections.push_back({"trace", "An option of `trace`, besides those of `run`.", "--", {&trace_format_parameter()}});
   sections.push_back({"Platform values", "Keys of `--set KEY=VALUE` and of machine files.", "", machine_parameters()});
   return sections;
 }

@@ -11,23 +11,6 @@
 namespace fabricast {
 namespace {
 
-Resources resources_of(const Allocation& allocation) {
-  Resources resources{allocation.ranks(), allocation.device};
-  for (const Seat& seat : allocation.seats) {
-    if (const Processor& processor = allocation.processors[seat.processor];
-        processor.memory_bytes < resources.memory_bytes) {
-      resources.memory_bytes = processor.memory_bytes;
-      resources.processor = &processor;
-    }
-  }
-  const EndpointId first = allocation.seats.front().endpoint;
-  resources.has_nvlink = std::ranges::all_of(allocation.seats, [&](const Seat& seat) {
-    return allocation.endpoints[seat.endpoint].node != allocation.endpoints[first].node ||
-           allocation.path_class(first, seat.endpoint) <= PathClass::nvlink;
-  });
-  return resources;
-}
-
 Outcome simulate(const Plan& plan, Allocation& allocation, const Options& options, const ReplayObservers& observers) {
   if (const std::optional<Loop> loop = plan.loop()) {
     allocation.noise.skew = loop->starts_together ? 0 : allocation.noise.skew;
@@ -102,6 +85,23 @@ void add_outcome(const Outcome& outcome, Result& result) {
 
 } // namespace
 
+Resources resources_of(const Allocation& allocation) {
+  Resources resources{allocation.ranks(), allocation.device};
+  for (const Seat& seat : allocation.seats) {
+    if (const Processor& processor = allocation.processors[seat.processor];
+        processor.memory_bytes < resources.memory_bytes) {
+      resources.memory_bytes = processor.memory_bytes;
+      resources.processor = &processor;
+    }
+  }
+  const EndpointId first = allocation.seats.front().endpoint;
+  resources.has_nvlink = std::ranges::all_of(allocation.seats, [&](const Seat& seat) {
+    return allocation.endpoints[seat.endpoint].node != allocation.endpoints[first].node ||
+           allocation.path_class(first, seat.endpoint) <= PathClass::nvlink;
+  });
+  return resources;
+}
+
 RankWish wish_of(const Workload& workload, const Options& options) {
   RankWish wish{.lone_ranks = workload.lone_ranks};
   if (const auto grid = workload.grid != nullptr ? read_grid(options, *workload.grid) : std::nullopt) {
@@ -117,17 +117,32 @@ void check_job(const Job& job) {
   check_options(job.options, known);
 }
 
+void check_single_job(const Job& job) {
+  if (is_series(job)) {
+    throw InputError("this needs a single run: give one size, and no --input");
+  }
+  check_job(job);
+}
+
 Result predict(const Job& job, const Platform& platform, const ReplayObservers& observers) {
   const Workload& workload = find_workload(job.workload);
   const PlacedJob placed = platform.place(job.options, wish_of(workload, job.options));
-  Allocation& allocation = *placed.allocation;
-  const std::unique_ptr<Plan> plan = workload.plan(job.options, resources_of(allocation));
-  Options options = job.options;
-  if (plan->stages_on_host()) {
+  return predict(job, workload, *workload.plan(job.options, resources_of(*placed.allocation)), placed, observers);
+}
+
+Options prepare_library(Options options, const Plan& plan, Allocation& allocation) {
+  if (plan.stages_on_host()) {
     options.values.try_emplace("library", library_name({}, Device::cpu));
     allocation.library_settings["mpi.gpu-aware"] = "no";
   }
-  const Outcome outcome = simulate(*plan, allocation, options, observers);
+  return options;
+}
+
+Result predict(const Job& job, const Workload& workload, const Plan& plan, const PlacedJob& placed,
+               const ReplayObservers& observers) {
+  Allocation& allocation = *placed.allocation;
+  const Options options = prepare_library(job.options, plan, allocation);
+  const Outcome outcome = simulate(plan, allocation, options, observers);
   Result result{.workload = workload.name,
                 .platform = placed.placement.platform,
                 .classes = placed.placement.classes,
@@ -140,20 +155,17 @@ Result predict(const Job& job, const Platform& platform, const ReplayObservers& 
                 .threads = placed.placement.threads,
                 .jitter = allocation.noise.jitter,
                 .skew_s = allocation.noise.skew,
-                .options = all_options(job, *plan),
+                .options = all_options(job, plan),
                 .settings = job.settings,
-                .time_covers = plan->time_label().value_or(workload.time_label),
-                .figures = plan->figures(outcome),
+                .time_covers = plan.time_label().value_or(workload.time_label),
+                .figures = plan.figures(outcome),
                 .assumptions = ranked_assumptions(allocation, outcome, workload)};
   add_outcome(outcome, result);
   return result;
 }
 
 Result run(const Job& job, const ReplayObservers& observers) {
-  if (is_series(job)) {
-    throw InputError("this needs a single run: give one size, and no --input");
-  }
-  check_job(job);
+  check_single_job(job);
   return result_from_json(in_worker([&] { return as_json(predict(job, *open_platform(job), observers)); }));
 }
 

@@ -24,3 +24,5 @@ add_library(fabricast_workloads STATIC
   micro/microbenchmark.cpp
   micro/point_to_point.cpp)
 target_link_libraries(fabricast_workloads PUBLIC fabricast_sim)
+
+add_subdirectory(traces)

@@ -9,7 +9,7 @@
 namespace fabricast {
 namespace {
 
-enum class Policy { block, cyclic, random };
+enum class Policy { block, cyclic, random, recorded };
 
 /// The ranks on each node.
 std::vector<int> size_job(const AskedSize& asked, const RankWish& wish, const NodePool& pool) {
@@ -66,6 +66,17 @@ std::vector<NodeRef> take_nodes(const NodePool& pool, int wanted, bool at_random
   return nodes;
 }
 
+std::int64_t count_recorded_nodes(const AskedSize& asked, const RankWish& wish) {
+  if (wish.recorded_nodes.empty()) {
+    throw InputError("--placement recorded is for the replay of a trace that names each rank's host");
+  }
+  const std::int64_t nodes = std::ranges::max(wish.recorded_nodes) + 1;
+  if (asked.ranks_per_node || asked.nodes.value_or(nodes) != nodes) {
+    throw InputError("--placement recorded keeps the trace's {} nodes; leave out --nodes and --ranks-per-node", nodes);
+  }
+  return nodes;
+}
+
 } // namespace
 
 std::vector<int> Layout::ranks_on_nodes() const {
@@ -105,12 +116,20 @@ AskedSize::AskedSize(const Options& options, const RankWish& wish)
 
 Layout lay_out(const Options& options, const RankWish& wish, const NodePool& pool) {
   const Policy policy = options.choice<Policy>(option().placement).value_or(Policy::block);
-  const std::vector<int> counts = size_job(AskedSize(options, wish), wish, pool);
+  AskedSize asked(options, wish);
+  if (policy == Policy::recorded) {
+    asked.nodes = count_recorded_nodes(asked, wish);
+  }
+  const std::vector<int> counts = size_job(asked, wish, pool);
   const int nodes = static_cast<int>(counts.size());
   Layout layout;
   layout.policy = option().placement.choices[static_cast<std::size_t>(policy)];
   layout.nodes = take_nodes(pool, nodes, policy == Policy::random, seed_of(options));
-  if (policy == Policy::cyclic) {
+  if (policy == Policy::recorded) {
+    for (const std::int32_t node : wish.recorded_nodes) {
+      layout.ranks.push_back({node});
+    }
+  } else if (policy == Policy::cyclic) {
     for (int turn = 0; turn < counts.front(); ++turn) { // the counts never rise
       for (int node = 0; node < nodes && turn < counts[node]; ++node) {
         layout.ranks.push_back({node});

@@ -113,7 +113,7 @@ TEST_CASE("help, the version and the reference come as text or as JSON") {
   CHECK_MENTIONS(Scratch().output_of("fabricast run fft --help"), "--exchange");
   CHECK_MENTIONS(json_of("run --help").at("help").get<std::string>(), "hpl-ai");
   CHECK(json_of("--version").at("version") == FABRICAST_VERSION);
-  CHECK(json_of("reference").at("sections").size() == workloads().size() + 3);
+  CHECK(json_of("reference").at("sections").size() == workloads().size() + 5);
 }
 
 } // namespace fabricast::test

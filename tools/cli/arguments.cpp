@@ -4,6 +4,8 @@
 
 #include "sim/errors.hpp"
 #include "tools/format/text.hpp"
+#include "tools/trace_replay.hpp"
+#include "tools/trace_writing.hpp"
 #include "workloads/workload.hpp"
 
 namespace fabricast::cli {
@@ -42,7 +44,8 @@ public:
     app_.add_flag_callback(
         "--version", [this] { arguments_.command = Command::version; }, "Print the version");
     add_json_flag(app_);
-    add_run();
+    add_workloads("run", "Predict a workload on a platform", Command::run);
+    add_traces();
     add_platform();
     add_command(app_, "reference", "Print every option and platform value, as Markdown", Command::reference);
   }
@@ -108,15 +111,35 @@ private:
         ->group("Job options");
   }
 
-  void add_run() {
-    CLI::App& run = add_group(app_, "run", "Predict a workload on a platform");
-    add_job_options(run, job_parameters());
+  /// Returns the group and its commands, which all take the job options.
+  std::vector<CLI::App*> add_workloads(const std::string& name, const std::string& summary, Command action) {
+    std::vector<CLI::App*> commands = {&add_group(app_, name, summary)};
     for (const Workload& workload : workloads()) {
-      CLI::App& command = add_command(run, workload.name, workload.summary, Command::run);
+      CLI::App& command = add_command(*commands.front(), workload.name, workload.summary, action);
       command.group("Workloads")->callback([this, &workload] { arguments_.job.workload = workload.name; });
       add_options(command, workload.parameters, "Workload options");
-      add_job_options(command, job_parameters());
+      commands.push_back(&command);
     }
+    for (CLI::App* command : commands) {
+      add_job_options(*command, job_parameters());
+    }
+    return commands;
+  }
+
+  void add_traces() {
+    CLI::App& replay = add_command(app_, "replay", "Predict a recorded trace on a platform", Command::replay);
+    replay.add_option("TRACE", arguments_.trace, "Ours, SimGrid's, GOAL or OTF2: a file, or the recorder's folder")
+        ->required();
+    replay.add_flag("--summary", arguments_.with_summary, "Add the communication matrix and the message sizes");
+    add_options(replay, trace_workload().parameters, "Trace options");
+    add_job_options(replay, job_parameters());
+    for (CLI::App* command : add_workloads("trace", "Write a workload as a trace", Command::trace)) {
+      command->add_option("-o,--output", arguments_.output, "The file to write; one that ends in .gz is compressed");
+      add_options(*command, {&trace_format_parameter()}, "Options");
+    }
+    add_command(app_, "kit", "Write the recorder's sources, to take to a cluster", Command::kit)
+        .add_option("DIR", arguments_.output, "The folder to write")
+        ->required();
   }
 
   void add_platform() {
@@ -184,7 +207,9 @@ private:
         throw InputError("unexpected '{}' after {}; options start with --, and a value with a space needs quotes", word,
                          command.get_name());
       }
-      throw InputError(unknown_name(command.get_name() == "run" ? "workload" : "command", word, commands_of(command)));
+      throw InputError(
+          unknown_name(command.get_name() == "run" || command.get_name() == "trace" ? "workload" : "command", word,
+                       commands_of(command)));
     }
     for (const CLI::App* chosen : command.get_subcommands()) {
       refuse_unknown_words(*chosen);

@@ -7,7 +7,7 @@
 
 namespace fabricast::cli {
 
-enum class Command { help, version, reference, run, list, show, show_toml, route, export_simgrid };
+enum class Command { help, version, reference, run, replay, trace, kit, list, show, show_toml, route, export_simgrid };
 
 struct Arguments {
   Command command = Command::help;
@@ -15,7 +15,9 @@ struct Arguments {
   Job job;
   std::string help;     // the page asked for
   std::string from, to; // of a route
-  std::string output;   // of an export
+  std::string output;   // of an export, a trace or a kit
+  std::string trace;    // to replay
+  bool with_summary = false;
 };
 
 /// Throws InputError, with the nearest name for one that it does not know.

@@ -22,6 +22,11 @@ std::string catalog_file(const Job& job) {
   return catalog_text(job.options.text(platform_parameter()).value_or(""));
 }
 
+const Replay& warn_of_gaps(const Replay& replay) {
+  std::fputs(unsupported_warning(replay.trace).c_str(), stderr);
+  return replay;
+}
+
 std::string answer(const Arguments& arguments) {
   const bool json = arguments.format == Format::json;
   const Job& job = arguments.job;
@@ -29,6 +34,14 @@ std::string answer(const Arguments& arguments) {
     case Command::run:
       return is_series(job) ? render(run_series(job, ProgressLine().observers()), arguments.format)
                             : render(run(job, ProgressLine().observers()), arguments.format);
+    case Command::replay:
+      return render(
+          warn_of_gaps(replay_trace(arguments.trace, job, arguments.with_summary, ProgressLine().observers())),
+          arguments.format);
+    case Command::trace:
+      return render(write_trace(job, arguments.output), arguments.format);
+    case Command::kit:
+      return render(write_kit(arguments.output), arguments.format);
     case Command::list:
       return list_platforms(arguments.format);
     case Command::show:

@@ -19,6 +19,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assumption, key, value, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionSummary, name, classes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimgridExport, xml, hostfile, ranks, smpirun_options, left_out)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenExport, xml, hostfile, ranks, smpirun, left_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ActivityTime, name, predicted_s, recorded_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairTraffic, from, to, messages, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SizeClass, up_to_bytes, messages, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceReport, file, format, compute_scale, has_times, recorded_time_s, activities,
+                                   unsupported, matrix, sizes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenTrace, format, files, ranks, smpirun)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenKit, folder, files)
 
 namespace {
 
@@ -39,7 +46,7 @@ Json array_of(const Items& items, Describe describe) {
 
 Json describe_result(const Result& result) {
   Json fields = result;
-  for (const Figure& figure : find_workload(result.workload).figures) {
+  for (const Figure& figure : workload_of(result).figures) {
     const double value = result.figures.at(figure.name);
     fields[figure.name] = figure.dimension == Dimension::count ? Json(std::llround(value)) : Json(value);
   }
@@ -48,7 +55,7 @@ Json describe_result(const Result& result) {
 
 Result read_result(const Json& fields) {
   auto result = fields.get<Result>();
-  for (const Figure& figure : find_workload(result.workload).figures) {
+  for (const Figure& figure : workload_of(result).figures) {
     result.figures[figure.name] = fields.at(figure.name);
   }
   return result;
@@ -135,6 +142,25 @@ std::vector<Result> results_from_json(const std::string& text) {
   std::vector<Result> results;
   std::ranges::transform(fields.at("results"), std::back_inserter(results), read_result);
   return results;
+}
+
+std::string as_json(const Replay& replay) {
+  Json fields = describe_result(replay.result);
+  fields["trace"] = replay.trace;
+  return document(std::move(fields));
+}
+
+Replay replay_from_json(const std::string& text) {
+  const Json fields = Json::parse(text);
+  return {read_result(fields), fields.at("trace")};
+}
+
+std::string as_json(const WrittenTrace& written) {
+  return document(written);
+}
+
+std::string as_json(const WrittenKit& written) {
+  return document(written);
 }
 
 std::string as_json(const PlatformSummary& summary) {

@@ -3,9 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "tools/kit.hpp"
 #include "tools/platform_queries.hpp"
 #include "tools/reference.hpp"
 #include "tools/series.hpp"
+#include "tools/trace_replay.hpp"
+#include "tools/trace_writing.hpp"
 
 namespace fabricast {
 
@@ -16,6 +19,9 @@ inline constexpr int json_format_version = 1;
 std::string as_json(const Job& job);
 std::string as_json(const Result& result);
 std::string as_json(const Series& series);
+std::string as_json(const Replay& replay);
+std::string as_json(const WrittenTrace& written);
+std::string as_json(const WrittenKit& written);
 std::string as_json(const PlatformSummary& summary);
 std::string as_json(const std::vector<PlatformSummary>& summaries);
 std::string as_json(const RouteSummary& route);
@@ -28,6 +34,7 @@ std::string as_json(const std::string& field, const std::string& text);
 Job job_from_json(const std::string& text);
 Result result_from_json(const std::string& text);
 std::vector<Result> results_from_json(const std::string& text);
+Replay replay_from_json(const std::string& text);
 SimgridExport export_from_json(const std::string& text);
 
 } // namespace fabricast

@@ -5,6 +5,7 @@
 #include "tools/format/reference_text.hpp"
 #include "tools/format/result_text.hpp"
 #include "tools/format/series_text.hpp"
+#include "tools/format/trace_text.hpp"
 
 namespace fabricast {
 

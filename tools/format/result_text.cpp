@@ -7,6 +7,7 @@
 
 #include "sim/replay.hpp"
 #include "tools/format/text.hpp"
+#include "tools/trace_replay.hpp"
 
 namespace fabricast {
 namespace {
@@ -142,7 +143,7 @@ std::string job_text(const Result& result) {
 }
 
 std::string as_text(const Result& result) {
-  const Workload& workload = find_workload(result.workload);
+  const Workload& workload = workload_of(result);
   return headline(result, workload) + "\n" + choices(result, workload) + phases(result) + limit(result) +
          links(result) + assumptions(result);
 }
