@@ -13,6 +13,9 @@ namespace fabricast {
 /// Requests that are waited for together. Each lane has its own groups, numbered from 0.
 using Group = std::int32_t;
 
+/// Posted and not yet delivered; each takes about 100 bytes.
+inline constexpr std::int64_t most_messages_in_flight = std::int64_t{1} << 26;
+
 inline constexpr Rank any_rank = -1;
 
 struct Communicator {

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "sim/collectives/algorithms.hpp"
+#include "sim/errors.hpp"
 
 namespace fabricast {
 namespace {
@@ -31,6 +32,11 @@ Steps in_batches(Call call, int batch) {
 }
 
 Steps linear(Call call) {
+  if (call.bytes > 0 && std::int64_t{call.size} * (call.size - 1) > most_messages_in_flight) {
+    throw InputError(
+        "a linear all-to-all on {} ranks has more than {} messages in flight; use --algorithm pairwise, or fewer ranks",
+        call.size, most_messages_in_flight);
+  }
   return in_batches(call, call.size);
 }
 

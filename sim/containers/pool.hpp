@@ -26,6 +26,7 @@ public:
   }
 
   void remove(std::int32_t id) { free_.push_back(id); }
+  std::size_t in_use() const { return records_.size() - free_.size(); }
   Record& operator[](std::int32_t id) { return records_[id]; }
   const Record& operator[](std::int32_t id) const { return records_[id]; }
 

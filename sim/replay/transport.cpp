@@ -2,6 +2,8 @@
 
 #include "sim/replay/transport.hpp"
 
+#include "sim/errors.hpp"
+
 namespace fabricast {
 
 Transport::Transport(const Allocation& allocation, const Protocol& protocol, Network& network, Ledgers& ledgers,
@@ -14,6 +16,10 @@ Transport::Transport(const Allocation& allocation, const Protocol& protocol, Net
       paths_(allocation, protocol, network) {}
 
 void Transport::match_posts() {
+  if (messages_.in_use() + posts_.size() > most_messages_in_flight) {
+    throw InputError("more than {} messages are in flight at once; use a step-by-step exchange, or fewer ranks",
+                     most_messages_in_flight);
+  }
   paths_.prune();
   for (Post& post : posts_) {
     unmatched_.expect(post.envelope);
