@@ -125,10 +125,10 @@ void FairShare::start(FlowId flow, PathId path_id, double bytes, Seconds now) {
 
 bool FairShare::admits_early(PathId path, double bytes, Seconds lead) const {
   const BytesPerSecond allowed = early_part * tolerance_ * bytes / lead;
-  return std::ranges::any_of(paths_[path].hops, [&](const Hop& hop) {
-    const LinkState& link = links_[hop.link];
-    return link.owned > 0 && link.level < allowed;
-  });
+  return allowed > lowest_level_ && std::ranges::any_of(paths_[path].hops, [&](const Hop& hop) {
+           const LinkState& link = links_[hop.link];
+           return link.owned > 0 && link.level < allowed;
+         });
 }
 
 LinkId FairShare::tightest_for_newcomer(const PathState& path, BytesPerSecond& rate) {
@@ -359,6 +359,7 @@ void FairShare::reschedule() {
     LinkState& link = links_[id];
     link.touched = false;
     const Seconds due = reckon(link);
+    lowest_level_ = std::min(lowest_level_, link.level);
     if (due == unlimited) {
       if (link.place != none) {
         agenda_.erase(link.place, mover);

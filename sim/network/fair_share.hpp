@@ -137,6 +137,7 @@ private:
   FlowQueue::Store waiting_;
   Heap agenda_; // links, by their next end or solve
   Seconds now_ = 0;
+  BytesPerSecond lowest_level_ = unlimited; // so far
   std::int64_t solves_ = 0;
 
   std::vector<LinkId> touched_;

@@ -49,6 +49,17 @@ TEST_CASE("one process runs a hundred platforms, and each gives what it gives al
   }
 }
 
+TEST_CASE("jobs of a thousand ranks, at the loosest default tolerance, are within 1% of a near-exact solve") {
+  const Job b710{"fft", {{{"platform", "sdumont"}, {"nodes", "100"}, {"ranks", "1000"}, {"jitter", "20%"}}}};
+  Job allreduce = with(with(b710, "bytes", "4MiB"), "iterations", "2");
+  allreduce.workload = "allreduce";
+  const Job fft = with(with(b710, "size", "150"), "exchange", "p2p");
+  for (const Job& job : {fft, with(fft, "size", "600"), with(fft, "exchange", "pipelined"), allreduce}) {
+    INFO(as_json(job));
+    CHECK(run(job).time_s == near(run(with(job, "tolerance", "0.01%")).time_s, 0.01));
+  }
+}
+
 TEST_CASE("the default solver is within 1% of SimGrid's on catalog machines") {
   const std::vector<Job> jobs = {
       {"fft", {{{"platform", "sdumont"}, {"nodes", "20"}, {"ranks", "60"}, {"size", "150"}, {"exchange", "p2p"}}}},
