@@ -10,6 +10,7 @@ add_library(fabricast_tools STATIC
   platform_queries.cpp
   reference.cpp
   run.cpp
+  seeds.cpp
   series.cpp
   trace_observers.cpp
   trace_replay.cpp

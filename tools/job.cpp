@@ -4,6 +4,7 @@
 
 #include "sim/errors.hpp"
 #include "sim/replay.hpp"
+#include "tools/seeds.hpp"
 #include "tools/worker.hpp"
 
 namespace fabricast {
@@ -26,7 +27,7 @@ const Parameters& placement_parameters() {
 }
 
 const Parameters& job_parameters() {
-  static const Parameters all = joined(placement_parameters(), replay_parameters());
+  static const Parameters all = joined(joined(placement_parameters(), replay_parameters()), {&seeds_parameter()});
   return all;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tools/result.hpp"
+#include "tools/seeds.hpp"
 
 namespace fabricast {
 namespace {
@@ -30,14 +30,6 @@ void drop_skew(Outcome& outcome) {
     phase -= taken;
     left -= taken;
   }
-}
-
-/// Each run draws its own noise.
-Options for_run(Options options, std::int64_t run) {
-  const Parameter& seed = seed_parameter();
-  const double next = options.number(seed).value_or(0) + run;
-  options.values[seed.name] = format_quantity(std::fmod(next, seed.most + 1), Dimension::count);
-  return options;
 }
 
 /// A small part can come out below zero when it is extended from samples. The others then make room for it.
@@ -105,7 +97,7 @@ Outcome replay_loop(const Program& program, const Loop& loop, const Allocation& 
   Outcome mean;
   for (std::int64_t run = 0; run < loop.runs; ++run) {
     const ReplayObservers of_run = for_part(observers, run, 1, loop.runs);
-    Outcome outcome = replay(program, allocation, for_run(options, run), of_run);
+    Outcome outcome = replay(program, allocation, with_later_seed(options, run), of_run);
     if (of_run.progress) { // a short run reports nothing itself
       of_run.progress(outcome.time, 1);
     }

@@ -34,6 +34,11 @@ struct LeanedOn {
   double share = 0; // of the critical path, filled by the causes that the value bears on
 };
 
+struct SeedSpread {
+  std::int64_t seeds = 1;
+  Seconds mean_s = 0, least_s = 0, most_s = 0;
+};
+
 /// A prediction. The members are named as in its JSON, which docs/results.md describes.
 struct Result {
   std::string workload;
@@ -48,6 +53,7 @@ struct Result {
 
   Seconds time_s = 0;
   std::string time_covers;
+  SeedSpread over_seeds;
   FigureValues figures; // in JSON, each is a field of its own
   std::int64_t messages = 0;
   Bytes bytes = 0;

@@ -5,6 +5,7 @@
 #include "sim/errors.hpp"
 #include "tools/format/json.hpp"
 #include "tools/loop.hpp"
+#include "tools/seeds.hpp"
 #include "tools/worker.hpp"
 #include "workloads/grid.hpp"
 
@@ -46,7 +47,17 @@ bool describes_other_kernel(const Assumption& assumption, const Workload& worklo
   const auto describes_unused = [&](std::string_view name, KernelKind kind) {
     return assumption.key.find(name) != std::string::npos && std::ranges::count(workload.kernels, kind) == 0;
   };
-  return describes_unused(".gemm-", KernelKind::gemm) || describes_unused(".fft-", KernelKind::fft);
+  return describes_unused(".gemm-", KernelKind::gemm) || describes_unused("-tensor", KernelKind::gemm) ||
+         describes_unused(".fft-", KernelKind::fft);
+}
+
+/// The part of its causes' time that a value can move.
+double reach_of(const Assumption& assumption, const Allocation& allocation, const Outcome& outcome) {
+  if (assumption.key.ends_with("nic.message-rate") && outcome.messages > 0) {
+    const double cost_bytes = allocation.endpoint_of(0).message_cost_bytes;
+    return cost_bytes / (cost_bytes + static_cast<double>(outcome.bytes) / outcome.messages);
+  }
+  return assumption.key == "noise.jitter" ? allocation.noise.jitter : 1;
 }
 
 std::vector<LeanedOn> ranked_assumptions(const Allocation& allocation, const Outcome& outcome,
@@ -59,7 +70,7 @@ std::vector<LeanedOn> ranked_assumptions(const Allocation& allocation, const Out
     for (const Cause cause : assumption.bears_on) {
       filled += outcome.critical_path[cause];
     }
-    filled *= assumption.key == "noise.jitter" ? allocation.noise.jitter : 1; // all that it can move
+    filled *= reach_of(assumption, allocation, outcome);
     if (filled > 0 && !describes_other_kernel(assumption, workload)) {
       leaned_on.push_back({assumption.key, assumption.value, assumption.reason, filled / outcome.time});
     }
@@ -126,8 +137,10 @@ void check_single_job(const Job& job) {
 
 Result predict(const Job& job, const Platform& platform, const ReplayObservers& observers) {
   const Workload& workload = find_workload(job.workload);
-  const PlacedJob placed = platform.place(job.options, wish_of(workload, job.options));
-  return predict(job, workload, *workload.plan(job.options, resources_of(*placed.allocation)), placed, observers);
+  return over_seeds(job, observers, [&](const Job& seeded, const ReplayObservers& of_seed) {
+    const PlacedJob placed = platform.place(seeded.options, wish_of(workload, seeded.options));
+    return predict(seeded, workload, *workload.plan(seeded.options, resources_of(*placed.allocation)), placed, of_seed);
+  });
 }
 
 Options prepare_library(Options options, const Plan& plan, Allocation& allocation) {

@@ -8,8 +8,10 @@
 namespace fabricast {
 
 const Parameter& seeds_parameter() {
-  static const Parameter seeds{"seeds", "Also gives the mean and range of the time over this many seeds, from --seed on",
-                               "1", Dimension::count, 1, 10'000};
+  static const Parameter seeds{
+      "seeds", "Also gives the mean and range of the time over this many seeds, from --seed on",
+      "1",     Dimension::count,
+      1,       10'000};
   return seeds;
 }
 

@@ -6,6 +6,7 @@
 #include "platforms/options.hpp"
 #include "tools/format/json.hpp"
 #include "tools/run.hpp"
+#include "tools/seeds.hpp"
 #include "tools/trace_observers.hpp"
 #include "tools/worker.hpp"
 #include "workloads/traces/playback.hpp"
@@ -138,8 +139,18 @@ Replay replay_trace(const std::string& path, const Job& job, bool with_summary, 
   Parameters known = trace_workload().parameters;
   known.insert(known.end(), job_parameters().begin(), job_parameters().end());
   check_options(job.options, known);
-  return replay_from_json(
-      in_worker([&] { return as_json(predict_trace(path, job, *open_platform(job), with_summary, observers)); }));
+  return replay_from_json(in_worker([&] {
+    const std::unique_ptr<Platform> platform = open_platform(job);
+    std::optional<TraceReport> first_report;
+    const Result result = over_seeds(job, observers, [&](const Job& seeded, const ReplayObservers& of_seed) {
+      Replay replay = predict_trace(path, seeded, *platform, with_summary && !first_report, of_seed);
+      if (!first_report) {
+        first_report = std::move(replay.trace);
+      }
+      return replay.result;
+    });
+    return as_json(Replay{result, *first_report});
+  }));
 }
 
 } // namespace fabricast

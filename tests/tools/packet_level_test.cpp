@@ -22,21 +22,16 @@ constexpr PacketResult sst[] = {
     {"adaptive", "256KiB", 8, 2351e-6}, {"adaptive", "256KiB", 4, 3046e-6}, {"adaptive", "256KiB", 2, 5288e-6}};
 
 Seconds mean_over_seeds(const PacketResult& row) {
-  constexpr int seeds = 12;
-  Job job{"alltoall",
-          {{{"platform", FABRICAST_SOURCE_DIR "/tests/validation/sst/platform.toml"},
-            {"nodes", "64"},
-            {"ranks-per-node", "1"},
-            {"algorithm", "pairwise"},
-            {"iterations", "1"},
-            {"bytes", row.bytes}}},
-          {fmt::format("fabric.routing={}", row.routing), fmt::format("fabric.taper={}", 8 / row.spines)}};
-  Seconds sum = 0;
-  for (int seed = 1; seed <= seeds; ++seed) {
-    job.options.values["seed"] = std::to_string(seed);
-    sum += run(job).time_s;
-  }
-  return sum / seeds;
+  const Job job{"alltoall",
+                {{{"platform", FABRICAST_SOURCE_DIR "/tests/validation/sst/platform.toml"},
+                  {"nodes", "64"},
+                  {"ranks-per-node", "1"},
+                  {"algorithm", "pairwise"},
+                  {"iterations", "1"},
+                  {"seeds", "12"},
+                  {"bytes", row.bytes}}},
+                {fmt::format("fabric.routing={}", row.routing), fmt::format("fabric.taper={}", 8 / row.spines)}};
+  return run(job).over_seeds.mean_s;
 }
 
 } // namespace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <random>
 
 #include "tests/support.hpp"
@@ -47,6 +48,17 @@ TEST_CASE("one process runs a hundred platforms, and each gives what it gives al
       CHECK(as_json(run(job_from_json(as_json(probe)))) == alone);
     }
   }
+}
+
+TEST_CASE("--seeds gives the mean and range of the runs that each seed gives alone") {
+  const Job job{"fft", {{{"nodes", "40"}, {"ranks", "40"}, {"size", "64"}, {"placement", "random"}, {"seed", "5"}}}};
+  const std::array times = {run(job).time_s, run(with(job, "seed", "6")).time_s, run(with(job, "seed", "7")).time_s};
+  const Result result = run(with(job, "seeds", "3"));
+  CHECK(result.time_s == times[0]);
+  CHECK(result.over_seeds.mean_s == near((times[0] + times[1] + times[2]) / 3));
+  CHECK(result.over_seeds.least_s == std::ranges::min(times));
+  CHECK(result.over_seeds.most_s == std::ranges::max(times));
+  CHECK(result.over_seeds.least_s < result.over_seeds.most_s);
 }
 
 TEST_CASE("jobs of a thousand ranks, at the loosest default tolerance, are within 1% of a near-exact solve") {

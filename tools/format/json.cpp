@@ -12,9 +12,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeShare, name, time_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, collective, algorithm, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeanedOn, key, value, reason, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BusyLink, name, kind, bytes, bandwidth_bytes_per_s, utilisation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedSpread, seeds, mean_s, least_s, most_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, workload, platform, classes, device, library, placement, ranks, nodes,
                                    ranks_per_node, threads, jitter, skew_s, options, settings, time_s, time_covers,
-                                   messages, bytes, phases, critical_path, bottleneck, links, algorithms, assumptions)
+                                   over_seeds, messages, bytes, phases, critical_path, bottleneck, links, algorithms,
+                                   assumptions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assumption, key, value, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionSummary, name, classes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimgridExport, xml, hostfile, ranks, smpirun_options, left_out)

@@ -53,6 +53,10 @@ std::string headline(const Result& result, const Workload& workload) {
       rows.push_back({figure_text(figure, result), figure.label});
     }
   }
+  if (const SeedSpread& spread = result.over_seeds; spread.seeds > 1) {
+    rows.push_back({time_text(spread.mean_s), fmt::format("mean time over {} seeds, from {} to {}", spread.seeds,
+                                                          time_text(spread.least_s), time_text(spread.most_s))});
+  }
   return fmt::format("Predicted for {} on {}\n", result.workload, result.platform) + table(rows, "><");
 }
 

@@ -43,6 +43,11 @@ std::string hpl_lines(const Series& series, const Workload& workload) {
 Row size_row(const Result& result, const Workload& workload, bool as_headings) {
   Row row = as_headings ? Row{"size (B)", "time (us)"}
                         : Row{result.options.at(workload.sizes->name), fmt::format("{:.2f}", result.time_s * 1e6)};
+  if (const SeedSpread& spread = result.over_seeds; spread.seeds > 1) {
+    row.push_back(as_headings ? "mean (range) over seeds"
+                              : fmt::format("{:.2f} ({:.2f} to {:.2f})", spread.mean_s * 1e6, spread.least_s * 1e6,
+                                            spread.most_s * 1e6));
+  }
   // Of the bandwidths, a collective has only those of nccl-tests.
   for (const auto& [figure, heading, unit] :
        std::span(size_columns).subspan(result.figures.contains("algbw_bytes_per_s") ? 1 : 0)) {
