@@ -10,7 +10,7 @@ as_root() {
 # Installs those of tools/packages.txt and of its arguments that are missing.
 install_packages() {
   local package wanted missing=()
-  mapfile -t wanted < <(grep -v '^#' "$root/tools/packages.txt")
+  mapfile -t wanted <<<"$(grep -v '^#' "$root/tools/packages.txt")"
   for package in "${wanted[@]}" "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
@@ -22,7 +22,7 @@ install_packages() {
 
 install_test_packages() {
   local wanted
-  mapfile -t wanted < <(grep -v '^#' "$root/tests/packages.txt")
+  mapfile -t wanted <<<"$(grep -v '^#' "$root/tests/packages.txt")"
   install_packages "${wanted[@]}"
 }
 
