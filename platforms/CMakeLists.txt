@@ -1,5 +1,6 @@
 add_library(fabricast_platforms STATIC
   assumptions.cpp
+  drawing.cpp
   faults.cpp
   input.cpp
   machine.cpp
@@ -25,6 +26,7 @@ add_library(fabricast_platforms STATIC
   fabric/torus.cpp
   fabric/wiring.cpp
   node/graph.cpp
+  node/matrix.cpp
   node/paths.cpp
   node/pcie_tree.cpp
   node/routes.cpp
@@ -49,3 +51,5 @@ fabricast_embed(fabricast_platforms catalog_machines ${machines})
 set(parts cpus gpus nics)
 list(TRANSFORM parts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/catalog/parts/\\0.toml")
 fabricast_embed(fabricast_platforms catalog_parts ${parts})
+
+add_subdirectory(import)

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "platforms/description/lists.hpp"
 #include "platforms/fabric/kinds.hpp"
 #include "platforms/faults.hpp"
 #include "platforms/input.hpp"
@@ -90,6 +93,7 @@ Machine::Machine(Description described)
         ++added.fabric;
       }
       check_same_fabric(classes[added.fabric], added);
+      name_nodes(static_cast<int>(classes.size()) - 1);
     });
   }
   for (int first = 0; first < std::ssize(classes); ++first) {
@@ -100,11 +104,35 @@ Machine::Machine(Description described)
   faults = read_faults(*this);
 }
 
+void Machine::name_nodes(int node_class) {
+  NodeClass& node = classes[node_class];
+  for_each_entry(node.values, "node.names", [&](const Words& words) {
+    for (const std::string& word : words) {
+      for (const std::string& host : expand_names(word)) {
+        if (host != plain_name(host) || std::ssize(named_nodes_) == most_nodes) {
+          throw InputError("'{}': give at most {} names, of letters, digits, - and _", host, most_nodes);
+        }
+        const NodeRef ref{node_class, static_cast<std::int32_t>(node.host_names.size())};
+        if (!named_nodes_.emplace(boost::to_lower_copy(host), ref).second) {
+          throw InputError("'{}' stands twice; give each node a name of its own", host);
+        }
+        node.host_names.push_back(host);
+      }
+    }
+  });
+  if (!node.count && !node.host_names.empty()) {
+    node.count = static_cast<int>(node.host_names.size());
+  }
+}
+
 int Machine::find_class(std::string_view class_name) const {
   return static_cast<int>(find_name("class", class_name, names_in(classes)));
 }
 
 std::optional<NodeRef> Machine::split_node_name(std::string_view node_name) const {
+  if (const auto host = named_nodes_.find(boost::to_lower_copy(std::string(node_name))); host != named_nodes_.end()) {
+    return host->second;
+  }
   const std::size_t dash = node_name.rfind('-');
   const auto named = std::ranges::find_if(
       classes, [&](const NodeClass& each) { return same_name(each.host_prefix, node_name.substr(0, dash)); });

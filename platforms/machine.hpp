@@ -24,13 +24,16 @@ struct NodeClass {
   std::vector<std::string> notes;
   std::optional<int> count;                       // none: as many as asked for
   int sockets = 0, cores = 0, gpus = 0, nics = 0; // for each node
+  std::vector<std::string> host_names;            // of its first nodes, if it has any
   int fabric = 0;                                 // the first class on the same fabric
 
   /// What one NIC port, and so one cable of the fabric above it, carries.
   BytesPerSecond port_rate() const { return values.number("nic.bandwidth") * values.number("nic.efficiency"); }
   /// Sustained, of one socket or one GPU.
   BytesPerSecond memory_rate(Device device) const;
-  std::string node_name(int index) const { return host_prefix + "-" + std::to_string(index); }
+  std::string node_name(int index) const {
+    return index < std::ssize(host_names) ? host_names[index] : host_prefix + "-" + std::to_string(index);
+  }
 };
 
 /// A node of a platform: the `index`th of a class.
@@ -73,12 +76,15 @@ struct Machine {
   explicit Machine(Description described);
 
   int find_class(std::string_view class_name) const;
-  /// From a name like "b710-12".
+  /// From a name like "b710-12", or one in node.names.
   NodeRef find_node(std::string_view node_name) const;
   /// A class and any number.
   bool looks_like_a_node(std::string_view node_name) const { return split_node_name(node_name).has_value(); }
 
 private:
+  std::map<std::string, NodeRef> named_nodes_; // in lower case
+
+  void name_nodes(int node_class);
   std::optional<NodeRef> split_node_name(std::string_view node_name) const;
 };
 

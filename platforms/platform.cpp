@@ -5,8 +5,10 @@
 #include <numeric>
 
 #include "platforms/assumptions.hpp"
+#include "platforms/drawing.hpp"
 #include "platforms/fabric/background.hpp"
 #include "platforms/input.hpp"
+#include "platforms/node/matrix.hpp"
 #include "platforms/options.hpp"
 #include "platforms/placement/seating.hpp"
 #include "platforms/route_summary.hpp"
@@ -51,6 +53,7 @@ public:
     std::iota(classes.begin(), classes.end(), 0);
     whole.assumptions =
         machine_assumptions(*machine_, names_classes(options) ? selected_classes(*machine_, options) : classes);
+    whole.matrix = path_matrix(shown_class(options));
     return whole;
   }
 
@@ -77,19 +80,31 @@ public:
     return export_job(machine_, *seat_job(machine_, options, {}).allocation);
   }
 
+  std::string drawing(const Options& options) const override {
+    return draw_machine(*machine_, shown_class(options), *seat_job(machine_, options, {}).allocation->fabric());
+  }
+
 private:
   std::shared_ptr<const Machine> machine_;
 
+  /// The one asked for, or else the first with GPUs, which has the most to show.
+  const NodeClass& shown_class(const Options& options) const {
+    const auto with_gpus = std::ranges::find_if(machine_->classes, &NodeClass::gpus);
+    return names_classes(options) || with_gpus == machine_->classes.end()
+               ? machine_->classes[selected_classes(*machine_, options).front()]
+               : *with_gpus;
+  }
+
   /// "3", "3.gpu1" and "gpu1" are short for a node of the job's class, the first if none is numbered.
   std::string in_full(const std::string& name, const Options& options) const {
-    if (name.find('-') != std::string::npos) {
+    if (name.find('-') != std::string::npos || machine_->looks_like_a_node(name.substr(0, name.find('.')))) {
       return name;
     }
     const std::string& prefix = machine_->classes[selected_classes(*machine_, options).front()].host_prefix;
     if (parse_index(name.substr(0, name.find('.')))) {
       return prefix + "-" + name;
     }
-    return same_name(name.substr(0, 3), "cpu") || same_name(name.substr(0, 3), "gpu") ? prefix + "-0." + name : name;
+    return starts_like_a_memory(name) ? prefix + "-0." + name : name;
   }
 };
 
@@ -110,6 +125,10 @@ std::unique_ptr<Platform> open_platform(const Options& options, const std::vecto
   std::ranges::transform(settings, std::back_inserter(assignments), parse_setting);
   described.assign(std::move(assignments));
   return std::make_unique<MachinePlatform>(std::move(described));
+}
+
+std::unique_ptr<Platform> open_machine_text(std::string_view toml, const std::string& path) {
+  return std::make_unique<MachinePlatform>(read_description_text(toml, path));
 }
 
 } // namespace fabricast

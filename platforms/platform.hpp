@@ -53,6 +53,14 @@ struct PartitionSummary {
   std::vector<std::string> classes;
 };
 
+/// The paths between a node's GPUs and NICs, in the terms of `nvidia-smi topo -m`.
+struct PathMatrix {
+  std::string node_class;
+  std::vector<std::string> devices;
+  std::vector<std::vector<std::string>> paths;
+  std::vector<int> sockets; // of each device
+};
+
 struct PlatformSummary {
   std::string name;
   std::string description;
@@ -62,6 +70,7 @@ struct PlatformSummary {
   std::vector<ClassSummary> classes;
   std::vector<PartitionSummary> partitions;
   std::vector<Assumption> assumptions;
+  PathMatrix matrix; // of one class
 };
 
 struct Hop {
@@ -95,11 +104,16 @@ public:
   virtual RouteSummary route(const Options& options, const std::string& from, const std::string& to) const = 0;
   /// The whole machine, and a hostfile for the job in `options`.
   virtual SimgridExport to_simgrid(const Options& options) const = 0;
+  /// One node and the fabric, in Graphviz's DOT language.
+  virtual std::string drawing(const Options& options) const = 0;
 };
 
 /// Opens `--platform` and applies each "KEY=VALUE" of `settings`. An XML file goes into SimGrid's engine, which can
 /// take only one and may abort on it, so this belongs in a worker process.
 std::unique_ptr<Platform> open_platform(const Options& options, const std::vector<std::string>& settings);
+
+/// From the text of a machine file that is yet to be written at `path`.
+std::unique_ptr<Platform> open_machine_text(std::string_view toml, const std::string& path);
 
 /// The built-in machines, in the order that `platform list` shows them.
 std::vector<std::string> catalog_names();

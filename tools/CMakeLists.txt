@@ -2,7 +2,9 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(fabricast_tools STATIC
+  drawing_file.cpp
   hpl_input.cpp
+  import_command.cpp
   job.cpp
   kit.cpp
   loop.cpp
@@ -16,6 +18,7 @@ add_library(fabricast_tools STATIC
   trace_replay.cpp
   trace_writing.cpp
   worker.cpp
+  format/import_text.cpp
   format/json.cpp
   format/platform_text.cpp
   format/reference_text.cpp
@@ -26,6 +29,7 @@ add_library(fabricast_tools STATIC
 file(GLOB_RECURSE kit_files CONFIGURE_DEPENDS kit/*)
 fabricast_embed(fabricast_tools kit_files BASE ${CMAKE_CURRENT_SOURCE_DIR}/kit ${kit_files})
 target_link_libraries(fabricast_tools PUBLIC fabricast_platforms fabricast_traces PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(fabricast_tools PUBLIC fabricast_import)
 target_compile_definitions(fabricast_tools PUBLIC FABRICAST_VERSION="${PROJECT_VERSION}")
 
 add_executable(fabricast cli/arguments.cpp cli/main.cpp cli/progress.cpp)

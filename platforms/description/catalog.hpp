@@ -9,5 +9,6 @@ namespace fabricast {
 /// The files of platforms/catalog, compiled in.
 std::span<const EmbeddedFile> catalog_machines();
 std::span<const EmbeddedFile> catalog_parts();
+std::span<const EmbeddedFile> catalog_part_names();
 
 } // namespace fabricast

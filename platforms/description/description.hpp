@@ -54,6 +54,9 @@ std::vector<std::string> names_in(const std::vector<Named>& items) {
 /// Reads a built-in machine or a TOML file, with the parts catalog and all that it extends.
 Description read_description(const std::string& name_or_path);
 
+/// The same for a file that is not on disk.
+Description read_description_text(std::string_view text, const std::string& path);
+
 /// Reads `--set [CLASS.]KEY=VALUE`.
 Assignment parse_setting(const std::string& setting);
 

@@ -90,6 +90,7 @@ private:
   void declare_node() {
     add(Owner::node, {
       {"node.count", "Nodes in the class; without it, as many as a job asks for", whole(1, most_nodes)},
+      {"node.names", "Host names of the nodes, as 'cn[001-064] login1'; they also give node.count", list_},
       {"node.sockets", "CPUs in a node", whole(1, 16), Use::anything, {}, {"2", "the usual server"}},
       {"node.memory", "Host memory of a node that jobs may fill", capacity_},
       {"cpu.part", "CPU model, from the parts", text_, Use::cpu_ranks, {compute, packing}},
@@ -104,9 +105,12 @@ private:
       {"pcie.latency", "Latency of a PCIe link and the port behind it", delay_, Use::pcie, {latency},
        {"150 ns", "a share of the 1 us between two nodes on one switch"}},
       {"pcie.layout", "PCIe tree, as '(gpu0 gpu1 nic0) gpu2 | [gpu3 nic1]': | parts sockets, () is a switch, [] a "
-       "shared host bridge; devices left out are spread evenly", text_, Use::gpu_ranks, {pcie, socket}},
-      {"nvlink.wiring", "How the GPUs' NVLinks are joined: not at all, in pairs, each to each, or by NVSwitch",
-       one_of({"none", "pairs", "mesh", "switch"}), Use::gpu_ranks, {nvlink, pcie}, {"none", "no NVLink is stated"}},
+       "shared host bridge, {} a NUMA domain; devices left out are spread evenly",
+       text_, Use::gpu_ranks, {pcie, socket}},
+      {"nvlink.wiring", "How the GPUs' NVLinks are joined: not at all, in pairs, each to each, by NVSwitch, or as in "
+       "nvlink.links", one_of({"none", "pairs", "mesh", "switch", "listed"}),
+       Use::gpu_ranks, {nvlink, pcie}, {"none", "no NVLink is stated"}},
+      {"nvlink.links", "NVLinks of a listed wiring, as 'gpu0 gpu1 x2; gpu0 gpu2; ...'", list_, Use::nvlink, {nvlink}},
       {"nvlink.efficiency", "Payload over the raw rate of an NVLink", share_, Use::nvlink, {nvlink},
        {"88%", "396 of 450 GB/s between two H100s, in Bekman's ML Engineering book", Origin::measured}},
       {"nvlink.latency", "Latency from GPU to GPU over NVLink", delay_, Use::nvlink, {latency},

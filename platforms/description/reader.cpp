@@ -130,6 +130,12 @@ class Reader {
 public:
   Description description;
 
+  Reader() {
+    for (const EmbeddedFile& parts : catalog_parts()) {
+      read(parts.text, parts.name);
+    }
+  }
+
   void read_machine(const std::string& name_or_path, const fs::path& folder) {
     const fs::path path = folder / name_or_path;
     const auto is_it = [&](const std::string& name) { return same_name(name, name_or_path); };
@@ -279,10 +285,16 @@ private:
 
 Description read_description(const std::string& name_or_path) {
   Reader reader;
-  for (const EmbeddedFile& parts : catalog_parts()) {
-    reader.read(parts.text, parts.name);
-  }
   reader.read_machine(name_or_path, {});
+  return std::move(reader.description);
+}
+
+Description read_description_text(std::string_view text, const std::string& path) {
+  if (text.size() > most_file_bytes) {
+    throw InputError("{}: a machine file may hold at most {} bytes", path, most_file_bytes);
+  }
+  Reader reader;
+  reader.read(text, path);
   return std::move(reader.description);
 }
 

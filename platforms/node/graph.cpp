@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "platforms/description/lists.hpp"
 #include "platforms/input.hpp"
 #include "platforms/node/pcie_tree.hpp"
 
 namespace fabricast {
 namespace {
 
-enum class NvlinkWiring { none, pairs, mesh, nvswitch };
+enum class NvlinkWiring { none, pairs, mesh, nvswitch, listed };
 
 /// After line coding, for generations 1 to 7.
 constexpr std::array<BytesPerSecond, 7> pcie_lane_rates = {0.25e9, 0.5e9, 0.985e9, 1.969e9, 3.938e9, 7.563e9, 15.125e9};
@@ -97,6 +99,7 @@ private:
       int parent = slot.parent ? vertex_of[*slot.parent] : sockets_[slot.socket];
       if (!slot.parent) {
         const int bridge = add_vertex(VertexKind::host_bridge, "bridge", slot.socket);
+        graph.vertices[bridge].domain = slot.domain;
         connect_freely(bridge, parent);
         parent = bridge;
       }
@@ -149,8 +152,34 @@ private:
             values_.number("nvlink.latency") / hops, Cause::nvlink};
   }
 
+  /// GPUs beyond the class's count are dropped, as in pcie.layout.
+  void add_listed_nvlinks() {
+    if (!values_.has("nvlink.links")) {
+      throw InputError("a listed wiring needs nvlink.links, like 'gpu0 gpu1 x2; gpu0 gpu2'");
+    }
+    std::set<std::pair<int, int>> joined;
+    for_each_entry(values_, "nvlink.links", [&](const Words& words) {
+      const auto number = [&](std::size_t word, std::string_view prefix) {
+        const bool fits = word < words.size() && same_name(words[word].substr(0, prefix.size()), prefix);
+        return fits ? parse_index(words[word].substr(prefix.size())).value_or(-1) : -1;
+      };
+      const auto [low, high] = std::minmax({number(0, "gpu"), number(1, "gpu")});
+      const int links = words.size() == 2 ? 1 : number(2, "x");
+      if (low < 0 || low == high || links < 1 || words.size() > 3 || !joined.emplace(low, high).second) {
+        throw InputError("write each pair of GPUs once, perhaps with a count, like 'gpu0 gpu1 x2'");
+      }
+      if (high < node_.gpus) {
+        connect_peers(graph.gpus[low], graph.gpus[high], "nvlink", nvlink_bond(links, 1));
+      }
+    });
+  }
+
   void add_nvlinks() {
     const auto wiring = values_.choice<NvlinkWiring>("nvlink.wiring");
+    if (wiring == NvlinkWiring::listed) {
+      add_listed_nvlinks();
+      return;
+    }
     const int links = values_.integer("gpu.nvlinks");
     if (wiring == NvlinkWiring::none || links == 0 || node_.gpus < 2) {
       return;

@@ -14,6 +14,7 @@ struct Vertex {
   VertexKind kind = VertexKind::socket;
   std::string name;
   int socket = 0; // that it hangs from
+  int domain = 0; // the NUMA domain of a host bridge, if its socket has several
 };
 
 struct Edge {

@@ -31,11 +31,15 @@ PathClass class_of(const NodeGraph& graph, const Edge& edge, int switches) {
 Path trace_back(const NodeGraph& graph, const std::vector<const Edge*>& arrival, int target) {
   Path path;
   int switches = 0;
-  int bridges = 0;
+  const Vertex* bridge = nullptr;
   for (const Edge* edge = arrival[target]; edge != nullptr; edge = arrival[edge->from]) {
     switches += graph.vertices[edge->from].kind == VertexKind::pcie_switch ? 1 : 0;
-    bridges += graph.vertices[edge->from].kind == VertexKind::host_bridge ? 1 : 0;
-    path.path_class = std::max(path.path_class, bridges > 1 ? PathClass::node : PathClass::self);
+    if (const Vertex& vertex = graph.vertices[edge->from]; vertex.kind == VertexKind::host_bridge) {
+      if (bridge != nullptr) {
+        path.path_class = std::max(path.path_class, bridge->domain == vertex.domain ? PathClass::node : PathClass::sys);
+      }
+      bridge = &vertex;
+    }
     path.path_class = std::max(path.path_class, class_of(graph, *edge, switches));
     if (edge->link) {
       path.links.insert(path.links.begin(), *edge->link);

@@ -37,24 +37,28 @@ std::vector<PcieSlot> parse_layout(const std::string& layout, const NodeClass& n
   std::vector<int> open;
   int socket = 0;
   int switches = 0;
-  for (const std::string& word : boost::tokenizer(layout, boost::char_separator<char>(" ,\t\r\n", "()[]|"))) {
+  int domains = 0;
+  int domain = 0;
+  for (const std::string& word : boost::tokenizer(layout, boost::char_separator<char>(" ,\t\r\n", "()[]{}|"))) {
     const std::optional<int> parent = open.empty() ? std::nullopt : std::optional(open.back());
     if (word == "(" || (word == "[" && !parent)) {
       open.push_back(static_cast<int>(slots.size()));
       slots.push_back({word == "(" ? VertexKind::pcie_switch : VertexKind::host_bridge, word == "(" ? switches++ : 0,
-                       socket, parent});
+                       socket, parent, domain});
+    } else if (!parent && word == (domain == 0 ? "{" : "}")) {
+      domain = domain == 0 ? ++domains : 0;
     } else if (parent && word == (slots[*parent].kind == VertexKind::pcie_switch ? ")" : "]")) {
       open.pop_back();
-    } else if (word == "|" && !parent) {
+    } else if (word == "|" && !parent && domain == 0) {
       ++socket;
     } else {
-      place_device({.socket = socket, .parent = parent}, word, node, slots);
+      place_device({.socket = socket, .parent = parent, .domain = domain}, word, node, slots);
     }
     if (slots.size() > most_slots) {
       throw InputError("it may hold at most {} devices and switches", most_slots);
     }
   }
-  if (!open.empty()) {
+  if (!open.empty() || domain != 0) {
     throw InputError("a bracket is left open in '{}'", layout);
   }
   if (socket >= node.sockets) {

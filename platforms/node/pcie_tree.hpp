@@ -10,6 +10,7 @@ struct PcieSlot {
   int number = 0; // among its kind
   int socket = 0;
   std::optional<int> parent; // an earlier slot; none for a host bridge of its own
+  int domain = 0;            // the {} that it stands in, counted from 1
 };
 
 /// What `pcie.layout` places, then the GPUs and NICs that it leaves out. Devices beyond the class's counts are

@@ -118,7 +118,8 @@ private:
     for (const int node_class : classes) {
       const NodeClass& node = machine_.classes[node_class];
       nodes.groups.push_back({node_class, node.count});
-      const int usual = allocation_->device == Device::gpu ? gpus_used(node) : std::max(1, node.cores / threads_);
+      const int usual = allocation_->device == Device::gpu ? std::min(gpus_used(node), node.cores)
+                                                           : std::max(1, node.cores / threads_);
       nodes.usual_ranks_per_node = std::min(nodes.usual_ranks_per_node, usual);
     }
     const std::string& first = machine_.classes[classes.front()].name;
@@ -238,10 +239,18 @@ std::vector<int> selected_classes(const Machine& machine, const Options& options
   return {wants_gpus ? static_cast<int>(with_gpus - machine.classes.begin()) : 0};
 }
 
+bool starts_like_a_memory(std::string_view name) {
+  return same_name(name.substr(0, 3), "cpu") || same_name(name.substr(0, 3), "gpu");
+}
+
 Address find_address(const Machine& machine, MachineAllocation& allocation, std::string_view name) {
   const std::size_t dot = name.find('.');
   const NodeRef node = machine.find_node(name.substr(0, dot));
-  return {node, dot == std::string::npos ? any_host : allocation.routes_of(node).find_host(name.substr(dot + 1))};
+  const bool may_have_domain = !machine.classes[node.node_class].host_names.empty();
+  if (dot == std::string::npos || (may_have_domain && !starts_like_a_memory(name.substr(dot + 1)))) {
+    return {node, any_host};
+  }
+  return {node, allocation.routes_of(node).find_host(name.substr(dot + 1))};
 }
 
 } // namespace fabricast

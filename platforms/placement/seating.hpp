@@ -21,4 +21,7 @@ std::vector<int> selected_classes(const Machine& machine, const Options& options
 /// From a name like "b710-12" or "b715-3.gpu1".
 Address find_address(const Machine& machine, MachineAllocation& allocation, std::string_view name);
 
+/// As "cpu0" and "gpu3.nic1" do.
+bool starts_like_a_memory(std::string_view name);
+
 } // namespace fabricast

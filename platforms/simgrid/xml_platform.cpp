@@ -83,6 +83,10 @@ public:
     return {std::move(allocation), {name(), {}, std::ranges::max(layout.ranks_on_nodes()), threads, layout.policy}};
   }
 
+  std::string drawing(const Options& /*options*/) const override {
+    throw InputError("{}: SimGrid XML does not tell switches and nodes apart; draw a machine's .toml file", path_);
+  }
+
   PlatformSummary summary(const Options& /*options*/) const override {
     PlatformSummary whole{name(), "A SimGrid platform, taken literally", static_cast<int>(hosts_.size())};
     whole.switches = static_cast<int>(std::ranges::count_if(simgrid_engine().get_all_netpoints(),

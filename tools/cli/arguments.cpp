@@ -47,6 +47,7 @@ public:
     add_workloads("run", "Predict a workload on a platform", Command::run);
     add_traces();
     add_platform();
+    add_import();
     add_command(app_, "reference", "Print every option and platform value, as Markdown", Command::reference);
   }
 
@@ -148,6 +149,8 @@ private:
     CLI::App& show = add_command(platform, "show", "Describe a platform", Command::show);
     show.add_flag_callback(
         "--toml", [this] { arguments_.command = Command::show_toml; }, "Print a built-in platform's file, to copy");
+    show.add_option("--svg", arguments_.drawing, "Also draw a node and the fabric, with link rates")
+        ->type_name("FILE.svg");
     CLI::App& route = add_command(platform, "route", "Follow one path, link by link", Command::route);
     route.add_option("FROM", arguments_.from, "A node, or a host as the export names it")->required();
     route.add_option("TO", arguments_.to, "Another")->required();
@@ -163,6 +166,24 @@ private:
       };
       command->add_option_function<std::string>("NAME", store, "The same as --platform")->excludes("--platform");
     }
+  }
+
+  void add_import() {
+    CLI::App& command =
+        add_command(app_, "import", "Build a machine from a cluster's tool output", Command::import_files);
+    ImportRequest& request = arguments_.import_request;
+    command.add_option("FILE", request.files, "Listings, folders of them, or archives of the gather script")
+        ->required()
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    command.add_option("-o,--output", request.wishes.output, "The machine file to write")
+        ->required()
+        ->type_name("FILE.toml");
+    command.add_option("--nodes", request.wishes.nodes, "How many nodes there are, if no file says")
+        ->type_name("COUNT");
+    command.add_option("--set", request.wishes.settings, "A platform value that you know, as nic.bandwidth=200Gb/s")
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->type_name("KEY=VALUE");
   }
 
   static std::vector<std::string> commands_of(const CLI::App& parent) {

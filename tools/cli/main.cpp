@@ -7,6 +7,7 @@
 #include "sim/errors.hpp"
 #include "tools/cli/arguments.hpp"
 #include "tools/cli/progress.hpp"
+#include "tools/drawing_file.hpp"
 #include "tools/format/render.hpp"
 #include "tools/run.hpp"
 
@@ -45,7 +46,12 @@ std::string answer(const Arguments& arguments) {
     case Command::list:
       return list_platforms(arguments.format);
     case Command::show:
+      if (!arguments.drawing.empty()) {
+        write_drawing(job, arguments.drawing);
+      }
       return show_platform(job, arguments.format);
+    case Command::import_files:
+      return import_files(arguments.import_request, arguments.format);
     case Command::show_toml:
       return json ? as_json("toml", catalog_file(job)) : catalog_file(job);
     case Command::route:

@@ -18,6 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, workload, platform, classes, device, 
                                    over_seeds, messages, bytes, phases, critical_path, bottleneck, links, algorithms,
                                    assumptions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assumption, key, value, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathMatrix, node_class, devices, paths, sockets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImportGap, key, value, reason, classes, settled_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionSummary, name, classes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimgridExport, xml, hostfile, ranks, smpirun_options, left_out)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenExport, xml, hostfile, ranks, smpirun, left_out)
@@ -86,6 +88,7 @@ Json describe_platform(const PlatformSummary& summary) {
           {"fabrics", summary.fabrics},
           {"classes", array_of(summary.classes, describe_class)},
           {"partitions", summary.partitions},
+          {"matrix", summary.matrix},
           {"assumptions", summary.assumptions}};
 }
 
@@ -171,6 +174,13 @@ std::string as_json(const PlatformSummary& summary) {
 
 std::string as_json(const std::vector<PlatformSummary>& summaries) {
   return document({{"platforms", array_of(summaries, describe_platform)}});
+}
+
+std::string as_json(const ImportedMachine& machine, const std::string& path) {
+  Json fields = describe_platform(machine.summary);
+  fields.update(
+      {{"output", path}, {"learned", machine.learned}, {"notes", machine.notes}, {"assumed", machine.assumed}});
+  return document(fields);
 }
 
 std::string as_json(const RouteSummary& route) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "platforms/import/import.hpp"
 #include "tools/kit.hpp"
 #include "tools/platform_queries.hpp"
 #include "tools/reference.hpp"
@@ -24,6 +25,7 @@ std::string as_json(const WrittenTrace& written);
 std::string as_json(const WrittenKit& written);
 std::string as_json(const PlatformSummary& summary);
 std::string as_json(const std::vector<PlatformSummary>& summaries);
+std::string as_json(const ImportedMachine& machine, const std::string& path);
 std::string as_json(const RouteSummary& route);
 std::string as_json(const SimgridExport& contents);
 std::string as_json(const WrittenExport& written);

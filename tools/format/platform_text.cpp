@@ -48,6 +48,19 @@ std::vector<Row> partitions(const PlatformSummary& summary) {
   return rows;
 }
 
+/// Unbroken however wide, as nvidia-smi prints it.
+std::string matrix_text(const PathMatrix& matrix) {
+  if (matrix.devices.size() < 2) {
+    return "";
+  }
+  std::string text = fmt::format("\nPaths in a node of class {}\n{:8}{:6}Socket\n", matrix.node_class, "",
+                                 fmt::join(matrix.devices, ""));
+  for (std::size_t i = 0; i < matrix.devices.size(); ++i) {
+    text += fmt::format("  {:6}{:6}{}\n", matrix.devices[i], fmt::join(matrix.paths[i], ""), matrix.sockets[i]);
+  }
+  return text;
+}
+
 /// Only the keys, each once whatever classes it is assumed for: a run shows the values that it leans on.
 std::string assumed_keys(const PlatformSummary& summary) {
   std::set<std::string> keys;
@@ -74,15 +87,18 @@ std::string as_text(const std::vector<PlatformSummary>& summaries) {
   return table(rows, "<>><") + "\n--platform also takes a machine's .toml file or a SimGrid .xml file.\n";
 }
 
-std::string as_text(const PlatformSummary& summary) {
+std::string inventory_text(const PlatformSummary& summary) {
   std::vector<Row> fabrics;
   fabrics.reserve(summary.fabrics.size());
   for (const std::string& fabric : summary.fabrics) {
     fabrics.push_back({"-", fabric});
   }
-  return wrapped(summary.name + ": ", summary.description) +
-         fmt::format("{}, {}\n", counted(summary.nodes, "node"), counted(summary.switches, "switch", "switches")) +
-         classes(summary) + section("Fabrics", fabrics, "<<") + section("Partitions", partitions(summary), "<<") +
+  return fmt::format("{}, {}\n", counted(summary.nodes, "node"), counted(summary.switches, "switch", "switches")) +
+         classes(summary) + section("Fabrics", fabrics, "<<") + section("Partitions", partitions(summary), "<<");
+}
+
+std::string as_text(const PlatformSummary& summary) {
+  return wrapped(summary.name + ": ", summary.description) + inventory_text(summary) + matrix_text(summary.matrix) +
          assumed_keys(summary);
 }
 

@@ -1,0 +1,38 @@
+#include "tools/import_command.hpp"
+
+#include "sim/errors.hpp"
+#include "tools/format/import_text.hpp"
+#include "tools/format/json.hpp"
+#include "tools/output_files.hpp"
+#include "tools/worker.hpp"
+
+namespace fabricast {
+namespace {
+
+ImportedMachine read_and_merge(const ImportRequest& request) {
+  std::vector<importing::Source> sources;
+  for (const std::string& file : request.files) {
+    if (std::error_code ignored; std::filesystem::equivalent(file, request.wishes.output, ignored)) {
+      throw InputError("-o '{}' is also a file to read; name another", file);
+    }
+    sources.push_back(importing::read_source(file));
+  }
+  const AbortIsBadInput damaged_xml("a file is too damaged to read; make any lstopo XML again");
+  return import_machine(sources, request.wishes);
+}
+
+} // namespace
+
+std::string import_files(const ImportRequest& request, Format format) {
+  const std::string& output = request.wishes.output;
+  if (!same_name(std::filesystem::path(output).extension().string(), ".toml")) {
+    throw InputError("-o '{}': name a file that ends in .toml, such as machine.toml", output);
+  }
+  return in_worker([&] {
+    const ImportedMachine machine = read_and_merge(request);
+    write_files({{output, machine.toml}});
+    return format == Format::json ? as_json(machine, output) : as_text(machine, output);
+  });
+}
+
+} // namespace fabricast
