@@ -7,3 +7,9 @@ fabricast_test(platforms fabricast_platforms
   placement_test.cpp
   simgrid_test.cpp
   topology_test.cpp)
+
+fabricast_test(import fabricast_import
+  import/merge_test.cpp
+  import/mutation_test.cpp
+  import/readers_test.cpp
+  import/samples_test.cpp)

@@ -5,6 +5,7 @@ fabricast_test(tools fabricast_tools
   commands_test.cpp
   docs_test.cpp
   export_test.cpp
+  import_test.cpp
   library_test.cpp
   linpack_test.cpp
   packet_level_test.cpp

@@ -96,8 +96,8 @@ public:
           findings.partitions[std::string(partition)].emplace(trimmed(member, " *\\"));
         }
       }
-      if (!lists_classes() || row->cells.size() < 2 || cell(Column::count) == heading_.cells[columns_[Column::count]] ||
-          (name.empty() && cell(Column::count).empty())) {
+      const bool is_prose = row->cells.size() < heading_.cells.size() && !whole_number(cell(Column::count));
+      if (!lists_classes() || is_prose || row->cells == heading_.cells || (name + cell(Column::count)).empty()) {
         continue;
       }
       const bool is_total = lower(name).starts_with("total") ||

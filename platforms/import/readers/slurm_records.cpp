@@ -15,13 +15,10 @@ struct Record {
 
 /// Free text, as after Reason=, may hold more signs; the first of a name counts.
 void add_fields(std::string_view line, SlurmFields& fields) {
-  for (const std::string_view word : split(line)) {
-    if (word.starts_with('#')) {
-      break;
-    }
+  const bool has_comments = !contains(line, "CPUTot="); // scontrol prints a # in the kernel's version
+  for (const std::string_view word : split(has_comments ? line.substr(0, line.find('#')) : line)) {
     if (const std::size_t equals = word.find('='); equals != std::string_view::npos) {
-      const std::string_view value = word.substr(equals + 1);
-      fields.try_emplace(lower(word.substr(0, equals)), trimmed(value.substr(0, value.find('#')), "\"\\"));
+      fields.try_emplace(lower(word.substr(0, equals)), trimmed(word.substr(equals + 1), "\"\\"));
     }
   }
 }
