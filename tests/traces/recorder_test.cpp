@@ -77,6 +77,7 @@ TEST_CASE("the recorder represents or reports every call of a C program") {
     studio->compile("mpicc", "calls.c");
     CHECK_MENTIONS(studio->record(4), "MPI_Neighbor_allgather (calls: 4)");
     CHECK(studio->phase("1") == ring_of(4, 7, 280));
+    CHECK(studio->phase("5") == ring_of(4, 40, 160));
     CHECK(studio->phase("2").at({1, 3}).second == 40);
     CHECK(studio->phase("2").at({2, 0}).second == 40);
     CHECK(studio->replay("run --region 3").trace.activities.size() == 12 + 1); // the collectives, and compute
@@ -97,6 +98,15 @@ TEST_CASE("the recorder follows both of Fortran's modules") {
       CHECK_MENTIONS(read_file(studio->folder() / "run/2.trace"), "allreduce bytes=800");
     }
   }
+}
+
+TEST_CASE("a program runs on when its trace cannot be written") {
+  const Studio& studio = mpich();
+  studio.compile("mpif90", "ring.F90");
+  studio.output_of("rm -rf run && mkdir -p run/1.trace");
+  CHECK_MENTIONS(studio.record(2), "cannot write run/1.trace");
+  CHECK_MENTIONS(studio.complaint("replay run"), "run/1.trace");
+  studio.output_of("rm -r run");
 }
 
 TEST_CASE("buffers on a GPU make the replay a GPU job") {

@@ -95,6 +95,22 @@ static void neighbours(void) {
   require(in[0] == previous && in[1] == next);
 }
 
+/// A message of 4 bytes from each rank to the next, forty times at once.
+static void crowd(MPI_Comm comm) {
+  enum { each_way = ranks * count };
+  MPI_Request requests[2 * each_way];
+  for (int index = 0; index < each_way; ++index) {
+    MPI_Irecv(&in[index], 1, MPI_INT, MPI_ANY_SOURCE, index, comm, &requests[index]);
+    MPI_Isend(&out[index], 1, MPI_INT, next, index, comm, &requests[each_way + index]);
+  }
+  int indices[2 * each_way];
+  MPI_Status* volatile ignored = MPI_STATUSES_IGNORE; // GCC mistakes MPICH's constant for a short array
+  for (int left = 2 * each_way, done = 0; left > 0; left -= done) {
+    MPI_Waitsome(2 * each_way, requests, &done, indices, ignored);
+  }
+  require(in[each_way - 1] == previous);
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -113,6 +129,11 @@ int main(int argc, char** argv) {
   collectives(MPI_COMM_WORLD);
   MPI_Pcontrol(4);
   neighbours();
+  MPI_Request request;
+  MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Pcontrol(5);
+  crowd(copy);
   MPI_Finalize();
   return EXIT_SUCCESS;
 }

@@ -9,24 +9,20 @@
 
 #include "recorder.h"
 
-enum { polls_for_each_timed = 32 };
+_Thread_local ThreadState this_thread;
+bool is_recording;
 
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-
-static bool is_recording, needs_lock;
+static bool needs_lock;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static THREAD_LOCAL bool is_in_call;
-
-/// Since the last line.
-static THREAD_LOCAL struct { int64_t count, timed_count, timed_ns; } vain_polls;
 
 static struct {
   const char* name;
   int64_t start_ns, end_ns;
 } described;
 static int64_t written_until_ns;
+static int64_t clock_cost_ns; // as much as a poll's own
 
-static int64_t now_ns(void) {
+int64_t now_ns(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
@@ -43,7 +39,15 @@ void* find_in_library(const char* name) {
 
 void start_recording(bool has_threads) {
   needs_lock = has_threads;
-  written_until_ns = now_ns();
+  enum { readings = 16 };
+  clock_cost_ns = INT64_MAX;
+  for (int reading = 0; reading < readings; ++reading) {
+    const int64_t before_ns = now_ns();
+    written_until_ns = now_ns();
+    if (written_until_ns - before_ns < clock_cost_ns) {
+      clock_cost_ns = written_until_ns - before_ns;
+    }
+  }
   is_recording = true;
 }
 
@@ -51,32 +55,8 @@ void stop_recording(void) {
   is_recording = false;
 }
 
-static Call begin(const char* name, bool is_timed) {
-  if (!is_recording || is_in_call) {
-    return (Call){name, false, 0};
-  }
-  is_in_call = true;
-  return (Call){name, true, is_timed ? now_ns() : 0};
-}
-
 Call begin_call(const char* name) {
-  return begin(name, true);
-}
-
-Call begin_poll(const char* name) {
-  return begin(name, vain_polls.count % polls_for_each_timed == 1);
-}
-
-void end_vain_poll(const Call* call) {
-  if (!call->is_recorded) {
-    return;
-  }
-  is_in_call = false;
-  ++vain_polls.count;
-  if (call->start_ns != 0) {
-    ++vain_polls.timed_count;
-    vain_polls.timed_ns += now_ns() - call->start_ns;
-  }
+  return begin_timed_or_not(name, true);
 }
 
 bool end_call(const Call* call, int result) {
@@ -105,7 +85,7 @@ void finish_call(void) {
   if (needs_lock) {
     pthread_mutex_unlock(&lock);
   }
-  is_in_call = false;
+  this_thread.is_in_call = false;
 }
 
 static void put_time(const char* before, int64_t time_ns) {
@@ -116,14 +96,15 @@ static void put_time(const char* before, int64_t time_ns) {
 void open_line(const char* action) {
   const int64_t gap_ns = described.start_ns - written_until_ns;
   if (gap_ns > 0) {
-    const int64_t estimate_ns =
-        vain_polls.timed_count > 0 ? vain_polls.timed_ns / vain_polls.timed_count * vain_polls.count : 0;
+    const int64_t each_ns =
+        this_thread.timed_polls > 0 ? this_thread.timed_ns / this_thread.timed_polls - clock_cost_ns : 0;
+    const int64_t estimate_ns = each_ns > 0 ? each_ns * (int64_t)this_thread.vain_polls : 0;
     const int64_t polling_ns = estimate_ns < gap_ns ? estimate_ns : gap_ns;
     put_time("compute ", gap_ns - polling_ns);
     if (polling_ns > 0) {
       put_time("wait took=", polling_ns);
     }
-    vain_polls.count = vain_polls.timed_count = vain_polls.timed_ns = 0;
+    this_thread = (ThreadState){.is_in_call = true};
     written_until_ns = described.start_ns;
   }
   put_text(action);

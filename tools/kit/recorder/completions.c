@@ -1,32 +1,19 @@
 // Waits and tests. Each is written as a wait for the requests that it did complete.
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "recorder.h"
 
 enum { few_requests = 16 };
 
-/// A call overwrites the handles that it completes, and its caller may not want their statuses.
+/// What a call completed: the requests at `indices`, or else the first. They are as they were before it.
 typedef struct {
-  Call call;
-  MPI_Request* requests;
-  MPI_Status* statuses;
-  MPI_Status* own_statuses;
-  MPI_Request few_requests[few_requests];
-  MPI_Status few_statuses[few_requests];
-} Watch;
-
-/// `statuses` is null if the caller ignores them.
-static void watch(Watch* it, Call call, int count, const MPI_Request requests[], MPI_Status* statuses) {
-  const bool are_few = count <= few_requests;
-  it->call = call;
-  it->requests = are_few ? it->few_requests : allocate(count, sizeof(MPI_Request));
-  it->own_statuses = are_few || statuses != NULL ? it->few_statuses : allocate(count, sizeof(MPI_Status));
-  it->statuses = statuses != NULL ? statuses : it->own_statuses;
-  for (int index = 0; index < count; ++index) {
-    it->requests[index] = requests[index];
-  }
-}
+  const MPI_Request* requests;
+  const MPI_Status* statuses;
+  int count;
+  const int* indices;
+} Completed;
 
 static void write_cancelled(const Handle* handle) {
   if (handle->message.is_receive) {
@@ -57,21 +44,21 @@ static void write_outcome(const Handle* handle, const MPI_Status* status) {
   }
 }
 
-static Handle* active_request(const Watch* it, const int* indices, int nth) {
-  Handle* handle = find_handle(request_handle, (uintptr_t)it->requests[indices != NULL ? indices[nth] : nth]);
+static Handle* active_request(const Completed* it, int nth) {
+  Handle* handle = find_handle(request_handle, (uintptr_t)it->requests[it->indices != NULL ? it->indices[nth] : nth]);
   return handle != NULL && handle->is_active ? handle : NULL;
 }
 
-static void write_wait(const Watch* it, int completed, const int* indices) {
-  for (int nth = 0; nth < completed; ++nth) {
-    const Handle* handle = active_request(it, indices, nth);
+static void write_wait(const Completed* it) {
+  for (int nth = 0; nth < it->count; ++nth) {
+    const Handle* handle = active_request(it, nth);
     if (handle != NULL) {
       write_outcome(handle, &it->statuses[nth]);
     }
   }
   open_line("wait");
-  for (int nth = 0; nth < completed; ++nth) {
-    Handle* handle = active_request(it, indices, nth);
+  for (int nth = 0; nth < it->count; ++nth) {
+    Handle* handle = active_request(it, nth);
     if (handle != NULL) {
       put_number(" ", handle->number);
       handle->is_active = false;
@@ -83,30 +70,42 @@ static void write_wait(const Watch* it, int completed, const int* indices) {
   close_timed_line();
 }
 
-/// The requests completed are those at `indices`, or else the first.
-static int unwatch(Watch* it, int result, int completed, const int* indices) {
-  if (result == MPI_SUCCESS && completed <= 0) {
-    end_vain_poll(&it->call);
-  } else if (end_call(&it->call, result)) {
-    write_wait(it, completed, indices);
+static void describe(Call call, int result, Completed completed) {
+  if (end_call(&call, result)) {
+    write_wait(&completed);
     finish_call();
   }
-  if (it->requests != it->few_requests) {
-    free(it->requests);
-  }
-  if (it->own_statuses != it->few_statuses) {
-    free(it->own_statuses);
-  }
-  return result;
 }
 
-/// The last two arguments say, after the call, how many requests it completed and which.
-#define COMPLETION(name, begin, parameters, arguments, count, ignored, completed, indices)     \
-  WRAP(name, UNPACK parameters, MPI_Status* statuses) {                                        \
-    Watch it;                                                                                  \
-    watch(&it, begin("MPI_" #name), count, requests, statuses == (ignored) ? NULL : statuses); \
-    const int result = REAL(name)(UNPACK arguments, it.statuses);                              \
-    return unwatch(&it, result, result == MPI_SUCCESS ? (completed) : 0, indices);             \
+/// The last two arguments say, after the call, how many requests it completed and which. The call overwrites their
+/// handles, and its caller may not want their statuses, so both need room here.
+#define COMPLETION(name, begin, parameters, arguments, count, ignored, completed, indices)               \
+  WRAP(name, UNPACK parameters, MPI_Status* statuses) {                                                  \
+    struct {                                                                                             \
+      MPI_Request requests[few_requests];                                                                \
+      MPI_Status statuses[few_requests];                                                                 \
+    } room;                                                                                              \
+    MPI_Status* const more_room =                                                                        \
+        (count) > few_requests ? allocate(count, sizeof(MPI_Status) + sizeof(MPI_Request)) : NULL;       \
+    MPI_Request* const before = more_room != NULL ? (MPI_Request*)(more_room + (count)) : room.requests; \
+    if ((count) > 0) {                                                                                   \
+      memcpy(before, requests, (count) * sizeof(MPI_Request));                                           \
+    }                                                                                                    \
+    if (statuses == (ignored)) {                                                                         \
+      statuses = more_room != NULL ? more_room : room.statuses;                                          \
+    }                                                                                                    \
+    const Call call = begin("MPI_" #name);                                                               \
+    const int result = REAL(name)(UNPACK arguments, statuses);                                           \
+    const int finished = result == MPI_SUCCESS ? (completed) : 0;                                        \
+    if (result == MPI_SUCCESS && finished == 0) {                                                        \
+      end_vain_poll(call);                                                                               \
+    } else {                                                                                             \
+      describe(call, result, (Completed){before, statuses, finished, indices});                          \
+    }                                                                                                    \
+    if (more_room != NULL) {                                                                             \
+      free(more_room);                                                                                   \
+    }                                                                                                    \
+    return result;                                                                                       \
   }
 
 // clang-format off

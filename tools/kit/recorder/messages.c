@@ -97,7 +97,7 @@ RECORD(Start, (MPI_Request * request), (request), restart(1, request))
 RECORD(Startall, (int count, MPI_Request requests[]), (count, requests), restart(count, requests))
 
 /// The caller's status, or else one that lasts to the end of the function.
-#define KEEP(status) (status = status == MPI_STATUS_IGNORE ? &(MPI_Status){0} : status)
+#define KEEP(status) ((status) = (status) == MPI_STATUS_IGNORE ? &(MPI_Status){0} : (status))
 
 static Message received(const MPI_Status* status) {
   return receive_of(status->MPI_SOURCE, status->MPI_TAG);
@@ -162,7 +162,7 @@ RECORD(Mprobe, (int from, int tag, MPI_Comm comm, MPI_Message* message, MPI_Stat
 static int end_probing_poll(const Call* call, int result, const int* found, MPI_Comm communicator,
                             const MPI_Message* matched, const MPI_Status* status) {
   if (result == MPI_SUCCESS && !*found) {
-    end_vain_poll(call);
+    end_vain_poll(*call);
   } else if (end_call(call, result)) {
     describe_probe(communicator, matched, status);
     finish_call();

@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stddef.h>
 
-#include "interpose.h"
+#include "polls.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -19,10 +19,6 @@ void put_number(const char* before, int64_t number);
 
 void start_recording(bool has_threads);
 void stop_recording(void);
-/// As `begin_call`, for a call that may find nothing to do. Few of those are timed, since programs spin on them.
-Call begin_poll(const char* name);
-/// Takes the place of `end_call` when it found nothing.
-void end_vain_poll(const Call* call);
 /// Starts a line for the call being described, after those for the time since the last.
 void open_line(const char* action);
 /// Ends the line that carries the call's measured time. Others end with a plain newline.
