@@ -1,5 +1,6 @@
 #include "tools/trace_replay.hpp"
 
+#include <cmath>
 #include <filesystem>
 
 #include "platforms/input.hpp"
@@ -92,6 +93,46 @@ std::shared_ptr<const Plan> origin_of(const traces::Trace& trace, const Workload
   return workload.plan(trace.header.options, resources);
 }
 
+/// A rate over no time, or an extension of samples that shrink, comes only from a header that does not fit its ranks.
+void check_figures(const Result& result, const std::string& path) {
+  const bool are_sound =
+      std::ranges::all_of(result.figures, [](const auto& figure) { return std::isfinite(figure.second); }) &&
+      std::ranges::all_of(result.phases, [](const TimeShare& phase) { return std::isfinite(phase.time_s); }) &&
+      std::ranges::all_of(result.links, [](const BusyLink& link) { return std::isfinite(link.utilisation); });
+  if (!are_sound || result.time_s < 0) {
+    throw InputError("{}: the ranks do not do what the header's 'workload' and 'sampled' say; remove those lines",
+                     path);
+  }
+}
+
+Replay predict_once(const std::string& path, const traces::Trace& trace, const Job& job, const Platform& platform,
+                    bool with_summary, ReplayObservers observers) {
+  const Workload& workload = trace.header.workload.empty() ? trace_workload() : find_workload(trace.header.workload);
+  const PlacedJob placed = place(trace, workload, job.options, platform);
+  Replay replay{.trace = {path, trace.format, compute_scale(job.options, placed)}};
+  const std::unique_ptr<Plan> plan = traces::play(
+      trace, replay.trace.compute_scale, located(path, [&] { return origin_of(trace, workload, *placed.allocation); }));
+  ActivityClock activities(trace.ranks());
+  TrafficCounter traffic;
+  activities.watch(observers);
+  if (with_summary) {
+    traffic.watch(observers);
+  }
+  replay.result = predict(job, workload, *plan, placed, observers);
+  check_figures(replay.result, path);
+  for (const Parameter* parameter : workload.plan ? Parameters{} : workload.parameters) {
+    if (const std::optional<std::string> text = job.options.text(*parameter)) {
+      replay.result.options[parameter->name] = *text;
+    }
+  }
+  if (!trace.header.loop && !trace.header.samples_reach) { // their times are not those of one pass
+    activities.report(trace.parts.back(), replay.trace);
+  }
+  replay.trace.unsupported = trace.parts.back().unsupported;
+  traffic.report(replay.trace);
+  return replay;
+}
+
 } // namespace
 
 const Workload& trace_workload() {
@@ -106,33 +147,19 @@ const Workload& workload_of(const Result& result) {
 }
 
 Replay predict_trace(const std::string& path, const Job& job, const Platform& platform, bool with_summary,
-                     ReplayObservers observers) {
+                     const ReplayObservers& observers) {
   const traces::Region region =
       located("--region", [&] { return traces::parse_region(job.options.text(region_option).value_or("")); });
   const traces::Trace trace = traces::read_trace(path, region);
-  const Workload& workload = trace.header.workload.empty() ? trace_workload() : find_workload(trace.header.workload);
-  const PlacedJob placed = place(trace, workload, job.options, platform);
-  Replay replay{.trace = {path, trace.format, compute_scale(job.options, placed)}};
-  const std::unique_ptr<Plan> plan = traces::play(
-      trace, replay.trace.compute_scale, located(path, [&] { return origin_of(trace, workload, *placed.allocation); }));
-  ActivityClock activities(trace.ranks());
-  TrafficCounter traffic;
-  activities.watch(observers);
-  if (with_summary) {
-    traffic.watch(observers);
-  }
-  replay.result = predict(job, workload, *plan, placed, observers);
-  for (const Parameter* parameter : workload.plan ? Parameters{} : workload.parameters) {
-    if (const std::optional<std::string> text = job.options.text(*parameter)) {
-      replay.result.options[parameter->name] = *text;
+  std::optional<TraceReport> report; // of the job's own seed, which comes first
+  Result result = over_seeds(job, observers, [&](const Job& seeded, const ReplayObservers& of_seed) {
+    Replay replay = predict_once(path, trace, seeded, platform, with_summary && !report, of_seed);
+    if (!report) {
+      report = std::move(replay.trace);
     }
-  }
-  if (!trace.header.loop && !trace.header.samples_reach) { // their times are not those of one pass
-    activities.report(trace.parts.back(), replay.trace);
-  }
-  replay.trace.unsupported = trace.parts.back().unsupported;
-  traffic.report(replay.trace);
-  return replay;
+    return replay.result;
+  });
+  return {std::move(result), std::move(*report)};
 }
 
 Replay replay_trace(const std::string& path, const Job& job, bool with_summary, const ReplayObservers& observers) {

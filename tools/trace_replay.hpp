@@ -52,6 +52,6 @@ Replay replay_trace(const std::string& path, const Job& job, bool with_summary =
 
 /// The same on a platform that is already open, for a worker that serves many jobs.
 Replay predict_trace(const std::string& path, const Job& job, const Platform& platform, bool with_summary = false,
-                     ReplayObservers observers = {});
+                     const ReplayObservers& observers = {});
 
 } // namespace fabricast

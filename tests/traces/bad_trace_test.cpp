@@ -23,6 +23,7 @@ TEST_CASE("a deadlock names each rank and what it waits for") {
       "0 send 1 0 1e6\n0 barrier\n1 barrier\n1 recv 0 0 1e6\n",
       {"t:1: rank 0 waits for the receive of its message to rank 1", "t:3: rank 1 waits for the others in barrier"});
   check_refused(native({"send 1 8 tag=1", "recv 0 tag=2"}), {"t:6: rank 1 waits", "t:4: rank 0 sends"});
+  check_refused(native({"await 1"}), {"t:4: rank 0 waits for a signal"});
   check_refused("num_ranks 1\nrank 0 {\na: calc 1\nb: calc 1\na requires b\nb requires a\n}", {"deadlock", "line 3"});
 }
 
@@ -55,6 +56,8 @@ TEST_CASE("a line that cannot be read names its place and its fault") {
   check_refused("0 send 7 0 8\n", {"t:1: there is no rank 7"});
   check_refused("fabricast-trace 2\n", {"t:1", "version 2"});
   check_refused("Dear reader,\n", {"t:1", "starts no trace"});
+  check_refused("0 compute 1\r0 compute 2\r", {"t:1", "carriage return"});
+  check_refused("fabricast-trace 1\nranks 1\nworkload hpl\nrank 0\nend", {"the header's 'workload'"});
   check_refused("", {"empty"});
 }
 

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "tests/traces/desk.hpp"
 #include "tools/format/text.hpp"
 
@@ -128,6 +130,29 @@ TEST_CASE("GOAL: only dependencies order statements, and calcs share their cpu")
         answer: send 1000000b to 1 tag 9
         answer requires early
       })") == near(2 * latency + megabyte));
+}
+
+TEST_CASE("GOAL: a random graph of calcs takes as long as its longest path") {
+  const Desk desk;
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    std::mt19937 random(seed);
+    std::string text = "num_ranks 1\nrank 0 {\n";
+    std::vector<std::pair<unsigned, unsigned>> spans_ns;
+    for (unsigned task = 0; task < 60; ++task) {
+      const unsigned length_ns = 1 + random() % 1000;
+      text += fmt::format("t{0}: calc {1} cpu {0}\n", task, length_ns);
+      unsigned start_ns = 0;
+      for (unsigned links = task == 0 ? 0 : random() % 4; links > 0; --links) {
+        const unsigned other = task - 1 - random() % std::min(task, 8U);
+        const bool its_end = random() % 3 > 0;
+        text += fmt::format("t{} {}requires t{}\n", task, its_end ? "" : "i", other);
+        start_ns = std::max(start_ns, its_end ? spans_ns[other].second : spans_ns[other].first);
+      }
+      spans_ns.emplace_back(start_ns, start_ns + length_ns);
+    }
+    const auto last = std::ranges::max(spans_ns, {}, &std::pair<unsigned, unsigned>::second);
+    CHECK(desk.time_of(text + "}") == near(last.second * 1e-9));
+  }
 }
 
 TEST_CASE("every sample replays" * doctest::skip(samples_folder().empty())) {

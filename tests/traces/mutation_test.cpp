@@ -6,6 +6,7 @@
 #include <fstream>
 #include <random>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <unistd.h>
 
 #include "tests/sim/rig.hpp"
@@ -15,6 +16,7 @@ namespace fabricast::test {
 namespace {
 
 constexpr Rank most_ranks_replayed = 64;
+constexpr const char* digits = "0123456789";
 
 const std::string native_calls = R"(phase one
 comm pair 0-1:1 id=3
@@ -46,7 +48,7 @@ const std::vector<std::string> seeds = {
     "a: recv 70000b from 0 tag 1 cpu 0 nic 1\nb: send 8b to 0\nb requires a\n}\n"};
 
 const std::vector<std::string> odd_words = {
-    "0", "1",  "2", "3", "-1", "1e6", "1e12", "1e308", "nan", "any", "999", "2147483647", "9223372036854775807",
+    "0", "1",  "2", "3", "-1", "2e4", "1e12", "1e308", "nan", "any", "999", "2147483647", "9223372036854775807",
     "",  "\n", " "};
 
 class Mutator {
@@ -55,7 +57,22 @@ public:
 
   std::size_t below(std::size_t end) { return random_() % end; }
 
+  /// Changes a number wherever it stands in the same words. Ranks then often still agree, so the replayer is reached.
+  std::string renumber(std::string text) {
+    constexpr std::size_t context_letters = 3;
+    const std::size_t start = text.find_first_of(digits, context_letters + below(text.size()));
+    if (start == std::string::npos) {
+      return text;
+    }
+    const std::string context = text.substr(start - context_letters, context_letters);
+    const std::string number = text.substr(start, text.find_first_not_of(digits, start) - start);
+    return boost::replace_all_copy(text, context + number, context + odd_words[below(odd_words.size())]);
+  }
+
   std::string mutate(std::string text) {
+    if (below(2) == 0) {
+      return below(2) == 0 ? renumber(text) : renumber(renumber(text));
+    }
     for (std::size_t left = 1 + below(3); left > 0 && !text.empty(); --left) {
       const char* const separators = below(2) == 0 ? "\n" : " \n=,*";
       const auto [start, size] = piece_of(text, separators);
@@ -81,6 +98,7 @@ private:
 
 /// Whether it was replayed.
 bool try_trace(const std::filesystem::path& path, const std::string& text, const std::string& region) {
+  std::filesystem::remove(path); // quicker than to truncate it
   std::ofstream(path) << text;
   try {
     const traces::Trace trace = traces::read_trace(path, traces::parse_region(region));

@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(RecordedRun, "predicted time stands beside recorded time for e
 
 TEST_CASE_FIXTURE(RecordedRun, "a region leaves out set-up, and the messages that cross its edge") {
   for (const std::string region : {"solve", "5.5s.."}) {
-    const Replay part = replay("t --summary --region " + region + on_star);
+    const Replay part = replay(fmt::format("t --summary --region {}{}", region, on_star));
     CHECK(part.result.time_s == near(region == "solve" ? 3 : 2.5, 1e-4));
     CHECK(matrix_of(part).at({0, 2}).second >= 1'000'000'000);
     CHECK(matrix_of(part)[{0, 1}].second < 1000);

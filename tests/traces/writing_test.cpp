@@ -22,6 +22,7 @@ TEST_CASE("replaying our own trace gives exactly what run gives") {
                      "--nodes 2 --ranks 6 --jitter 10%");
   }
   check_round_trip("pingpong", "");
+  check_round_trip("fft --size 64", "--ranks 16 --nodes 4 --placement random --seeds 3");
   check_round_trip("allreduce --bytes 8MiB", on_gpus);
   for (const std::string options : {"--exchange p2p --transform r2c", "--exchange pipelined --layout slabs",
                                     "--exchange alltoall --precision single", "--layout bricks"}) {

@@ -59,8 +59,8 @@ public:
     }
   }
 
-  /// What a lane waits for.
-  std::optional<std::string> describe_wait(Rank rank, int lane) {
+  /// What a lane waits for. One that waits for another lane is left out, unless `tells_all`.
+  std::optional<std::string> describe_wait(Rank rank, int lane, bool tells_all) {
     std::map<std::pair<bool, Group>, Loose> loose; // the latest unmatched request of each group
     std::optional<std::string> text;
     for_each_taken(rank, lane, [&](const Record& record, bool is_last) {
@@ -78,8 +78,10 @@ public:
       } else if (wait != nullptr || wait_any != nullptr) {
         const auto found = loose.find({wait == nullptr, wait != nullptr ? wait->group : wait_any->group});
         what = found == loose.end() ? "for a message that it never asked for" : describe_awaited(found->second, record);
+      } else if (tells_all) {
+        what = "for a signal that never comes";
       } else {
-        what = "for another of its lanes";
+        return;
       }
       text = fmt::format("{}: rank {} waits {}", recording_.place(rank, record.line), rank, what);
     });
@@ -191,17 +193,27 @@ void refuse_mismatch(const Recording& recording, const Communicator& communicato
 std::string explain_impasse(const Recording& recording, const Progress& progress, const Impasse& impasse) {
   Examiner examiner(recording, progress, impasse);
   std::string text = impasse.waiting.empty() ? "unmatched message" : "deadlock";
-  const auto add = [&](const std::optional<std::string>& line) { text += line ? "\n  " + *line : ""; };
-  for (const auto& [rank, lane] : std::span(impasse.waiting).first(std::min(most_described, impasse.waiting.size()))) {
-    add(examiner.describe_wait(rank, lane));
-  }
-  if (impasse.waiting.size() > most_described) {
-    add(fmt::format("and {} more wait", impasse.waiting.size() - most_described));
-  }
   std::size_t described = 0;
+  const auto add = [&](const std::optional<std::string>& line) {
+    text += line ? "\n  " + *line : "";
+    described += line ? 1 : 0;
+  };
+  const auto add_waits = [&](bool tells_all) {
+    for (std::size_t next = 0; next < impasse.waiting.size(); ++next) {
+      if (described == most_described) {
+        return add(fmt::format("and {} more wait", impasse.waiting.size() - next));
+      }
+      add(examiner.describe_wait(impasse.waiting[next].rank, impasse.waiting[next].lane, tells_all));
+    }
+  };
+  add_waits(false);
+  if (described == 0) {
+    add_waits(true);
+  }
+  std::size_t examined = 0;
   for (const Impasse::Message& message : impasse.unmatched) {
     // In a deadlock, waits explain the receives and the collectives; a stray send is the usual cause.
-    if ((impasse.waiting.empty() || (message.is_send && message.tag >= 0)) && described++ < most_described) {
+    if ((impasse.waiting.empty() || (message.is_send && message.tag >= 0)) && examined++ < most_described) {
       add(examiner.describe_message(message));
     }
   }

@@ -24,13 +24,19 @@ struct IdleLane {
   std::uint32_t last_batch = 0;
 };
 
+/// The signals from one lane to another. They come in order, so one channel serves them all.
+struct Channel {
+  std::int32_t number = 0;
+  std::int64_t sent = 0, taken = 0;
+};
+
 /// A calc, or messages that need the same tasks and are needed by the same. A lane posts them and waits for them all.
 struct Batch {
   std::vector<std::uint32_t> tasks;
   std::vector<Link> needs, needed_by; // other batches
   std::size_t unplaced_needs = 0;
-  std::vector<IdleLane> idle_lanes; // by the time that it may start
-  std::int32_t channel = 0;
+  std::vector<IdleLane> idle_lanes;                              // by the time that it may start
+  std::vector<std::pair<Channel*, std::int64_t>> signals_needed; // how many must have come on each
   int lane = 0;
 };
 
@@ -82,15 +88,14 @@ public:
     for (std::uint32_t index = 0; index < batches_.size(); ++index) {
       if (batches_[index].needs.empty()) {
         ready.push(index);
-      } else {
-        batches_[index].channel = builder_.rank(rank_).new_channel();
       }
     }
+    std::vector<std::uint32_t> order;
     while (!ready.empty()) {
       const std::uint32_t index = ready.top();
       ready.pop();
       place(index);
-      emit(batches_[index]);
+      order.push_back(index);
       for (const auto& [next, its_end] : batches_[index].needed_by) {
         if (--batches_[next].unplaced_needs == 0) {
           ready.push(next);
@@ -101,6 +106,9 @@ public:
     if (stuck != batches_.end()) {
       throw InputError("deadlock: the statement of rank {} at line {} waits on a circle of dependencies", rank_,
                        tasks_[stuck->tasks.front()].line);
+    }
+    for (const std::uint32_t index : order) {
+      emit(batches_[index]);
     }
     builder_.recording().lanes_race |= last_batches_.size() > 1;
   }
@@ -139,9 +147,14 @@ private:
   }
 
   void signal(const Batch& batch, bool at_end) {
+    RankBuilder& calls = builder_.rank(rank_);
     for (const auto& [next, its_end] : batch.needed_by) {
-      if (its_end == at_end) {
-        builder_.rank(rank_).add(op::Signal{batches_[next].channel});
+      if (its_end == at_end && batches_[next].lane != batch.lane) {
+        const auto [entry, is_new] = channels_.try_emplace({batch.lane, batches_[next].lane});
+        Channel& channel = entry->second;
+        channel.number = is_new ? calls.new_channel() : channel.number;
+        calls.add(op::Signal{channel.number});
+        batches_[next].signals_needed.emplace_back(&channel, ++channel.sent);
       }
     }
   }
@@ -150,8 +163,10 @@ private:
     RankBuilder& calls = builder_.rank(rank_);
     calls.use_lane(batch.lane);
     calls.begin(tasks_[batch.tasks.front()].line, Activity::wait);
-    for (std::size_t need = 0; need < batch.needs.size(); ++need) {
-      calls.add(op::Await{batch.channel});
+    for (const auto& [channel, needed] : batch.signals_needed) {
+      for (; channel->taken < needed; ++channel->taken) {
+        calls.add(op::Await{channel->number});
+      }
     }
     std::vector<Ticket> tickets;
     for (const std::uint32_t index : batch.tasks) {
@@ -179,6 +194,7 @@ private:
   Builder& builder_;
   Rank rank_;
   std::vector<std::uint32_t> last_batches_; // by lane
+  std::map<std::pair<int, int>, Channel> channels_;
 };
 
 } // namespace

@@ -70,6 +70,9 @@ bool Lines::next_text() {
   text_ = std::string_view(buffer_).substr(start_, end - start_);
   start_ = std::min(end + 1, buffer_.size());
   ++number_;
+  if (const std::size_t last = text_.find_last_not_of('\r'); last != std::string::npos && text_.find('\r') < last) {
+    throw error("a line ends in a carriage return alone; save the file with Unix or Windows line ends");
+  }
   return true;
 }
 

@@ -35,7 +35,7 @@ private:
   Rank root(Rank ranks);
   void counts(Rank ranks, BlockList& list);
   void equal_blocks(op::Collective& call, Rank ranks);
-  void unequal_blocks(SimgridCollective& call, Rank ranks, BlockList& sent, BlockList& received);
+  void unequal_blocks(SimgridCollective& whole, Rank ranks, BlockList& sent, BlockList& received);
   [[noreturn]] void refuse_action() const;
 
   Words words_;
