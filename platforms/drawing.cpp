@@ -237,7 +237,7 @@ private:
 
 std::string draw_machine(const Machine& machine, const NodeClass& shown, const Fabric& fabric) {
   return "digraph machine {\n"
-         "graph [fontname=Helvetica, labelloc=t, color=gray70, newrank=true, ranksep=0.3];\n"
+         "graph [fontname=Helvetica, labelloc=t, color=gray70, newrank=true, ranksep=0.3, nodesep=0.35];\n"
          "node [fontname=Helvetica, fontsize=12, shape=box, style=\"filled,rounded\", height=0.35];\n"
          "edge [fontname=Helvetica, fontsize=10, dir=none, color=gray40];\n" +
          draw_node(shown) + FabricDrawing(machine, fabric).dot() + "}\n";

@@ -4,6 +4,9 @@
 #include <cstdio>
 #include <memory>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "sim/errors.hpp"
 #include "tools/output_files.hpp"
 #include "tools/worker.hpp"
@@ -13,19 +16,27 @@ namespace {
 
 /// As a program, because loading Graphviz's libraries would slow every other command.
 std::string lay_out(const std::string& dot) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> input(std::tmpfile(), std::fclose);
-  const bool is_written = input && std::fputs(dot.c_str(), input.get()) >= 0 && std::fflush(input.get()) == 0;
-  FILE* output = is_written ? popen(fmt::format("dot -Tsvg /dev/fd/{}", fileno(input.get())).c_str(), "r") : nullptr;
-  if (output == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot start Graphviz's dot");
+  using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+  const File input(std::tmpfile(), std::fclose);
+  const File output(std::tmpfile(), std::fclose);
+  if (!input || !output || std::fputs(dot.c_str(), input.get()) < 0 || std::fseek(input.get(), 0, SEEK_SET) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write a temporary file");
   }
+  const pid_t child = fork();
+  if (child == 0) {
+    dup2(fileno(input.get()), STDIN_FILENO);
+    dup2(fileno(output.get()), STDOUT_FILENO);
+    execlp("dot", "dot", "-Tsvg", nullptr);
+    _exit(1);
+  }
+  if (int status = 1; child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+    throw std::runtime_error("--svg needs Graphviz's dot, which did not run; install the graphviz package");
+  }
+  std::rewind(output.get());
   std::string svg;
   std::array<char, 1 << 16> block{};
-  while (const std::size_t size = std::fread(block.data(), 1, block.size(), output)) {
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), output.get())) {
     svg.append(block.data(), size);
-  }
-  if (pclose(output) != 0) {
-    throw std::runtime_error("--svg needs Graphviz's dot, which did not run; install the graphviz package");
   }
   return svg;
 }

@@ -29,7 +29,7 @@ void IbFabric::connect(const IbPort& one, const IbPort& other, BytesPerSecond ra
 }
 
 std::vector<std::string> Findings::hosts_in(std::string_view list) {
-  std::vector<std::string> hosts = expand_list(list);
+  std::vector<std::string> hosts = expand_list(list == "(null)" ? "" : list);
   if ((names_listed += std::ssize(hosts)) > most_names_listed) {
     throw InputError("the lists of hosts may hold {} names in all", most_names_listed);
   }

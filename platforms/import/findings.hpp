@@ -38,7 +38,10 @@ struct IbPort {
   std::string device; // a GUID in hexadecimal, or whatever else names it
   int number = 0;
 
-  auto operator<=>(const IbPort&) const = default;
+  bool operator==(const IbPort&) const = default;
+  bool operator<(const IbPort& other) const {
+    return device == other.device ? number < other.number : device < other.device;
+  }
 };
 
 struct IbDevice {

@@ -13,7 +13,8 @@ bool is_generic(const std::string& description) {
   const std::string text = lower(description);
   const auto mentions = [&](std::string_view word) { return contains(text, word); };
   const Views words = split(text);
-  return words.empty() || words.front().starts_with("hca-") || words.front().starts_with("localhost") ||
+  return words.empty() || words.front() == "@" || words.front().starts_with("hca-") ||
+         words.front().starts_with("localhost") ||
          std::ranges::any_of(Views{" technologies", "connectx", "infinihost", "infiniband ", "qlogic ", "bluefield"},
                              mentions);
 }

@@ -46,7 +46,7 @@ std::string cleaned(std::string_view raw) {
       taken = 2;
     } else if (letter == '\r') {
       taken = std::min(rest.find_first_not_of('\r'), rest.size());
-      text += rest.substr(taken).starts_with('\n') ? "" : "\n";
+      text.append(rest.substr(taken).starts_with('\n') ? 0 : taken, '\n');
     } else if (letter == '\n' || letter == '\t' || static_cast<unsigned char>(letter) >= ' ') {
       const bool is_mail_quote = letter == '>' && (text.empty() || text.back() == '\n');
       text += is_mail_quote ? ' ' : letter;
@@ -175,7 +175,8 @@ bool naturally_before(const std::string& left, const std::string& right) {
 }
 
 std::string host_name(std::string_view name) {
-  return plain_name(name.substr(0, name.find('.', 1)));
+  const bool is_address = name.find_first_not_of("0123456789.") == std::string_view::npos;
+  return plain_name(is_address ? name : name.substr(0, name.find('.', 1)));
 }
 
 std::vector<std::string> expand_list(std::string_view list) {

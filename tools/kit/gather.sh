@@ -44,7 +44,7 @@ describe_devices() {
   local device class vendor model rdma
   for device in "$sys"/bus/pci/devices/*; do
     class=$(value "$device/class")
-    [[ $class =~ ^0x(02|03|0c06|12) && ! -e $device/physfn ]] || continue
+    [[ $class =~ ^0x(02|03|0c06|12) ]] || continue
     vendor=$(value "$device/vendor")
     model=$(value "$device/device")
     rdma=("$device"/infiniband/*)
@@ -58,10 +58,11 @@ describe_node() {
   echo "fabricast-gather 1"
   echo "host $host"
   sed -n 's/^model name[[:space:]]*: */cpu-model /p' "$proc/cpuinfo" | head -n 1
-  sed -n 's/^MemTotal: *\([0-9]*\).*/memory-kib \1/p' "$proc/meminfo"
+  # On some nodes this total includes the GPUs' memory, which lstopo tells apart.
+  [[ -e $work/lstopo.xml ]] || sed -n 's/^MemTotal: *\([0-9]*\).*/memory-kib \1/p' "$proc/meminfo"
   echo "sockets $(distinct "${cpus[@]/%//physical_package_id}")"
   echo "cores $(distinct "${cpus[@]/%//thread_siblings_list}")"
-  echo "threads ${#cpus[@]}"
+  echo "threads $((${#cpus[@]} > 0 ? ${#cpus[@]} : $(getconf _NPROCESSORS_ONLN)))"
   value /dev/null "$proc"/driver/nvidia/gpus/*/information | sed -n 's/^Model:[[:space:]]*/gpu-model /p' | head -n 1
   describe_devices
   echo end
@@ -83,8 +84,9 @@ echo "Gathering on $host:"
 [[ -n ${SLURM_JOB_ID:-}${PBS_JOBID:-}${LSB_JOBID:-} ]] ||
   echo "This is not a job. If $host is a login node, run the script on a compute node instead." >&2
 
+keep lstopo.xml '<topology' lstopo-no-graphics --whole-system --of xml ||
+  keep lstopo.xml '<topology' lstopo --whole-system --of xml
 describe_node >"$work/node.txt" && echo "  $sys and $proc"
-keep lstopo.xml '<topology' lstopo-no-graphics --of xml || keep lstopo.xml '<topology' lstopo --of xml
 keep gpu-matrix.txt '^GPU0' nvidia-smi topo -m
 if ! keep ports.txt 'State: Active' ibstat; then
   describe_ports >"$work/ports.txt"

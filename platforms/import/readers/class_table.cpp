@@ -9,7 +9,22 @@
 namespace fabricast::importing {
 namespace {
 
-enum class Column { other, name, partition, count, memory, cpu, sockets, cores, socket_cores, gpu, gpus, nic, nics };
+enum class Column {
+  other,
+  name,
+  partition,
+  count,
+  memory,
+  cpu,
+  cpus,
+  sockets,
+  cores,
+  socket_cores,
+  gpu,
+  gpus,
+  nic,
+  nics
+};
 
 Column column_of(std::string_view heading) {
   const std::string text = lower(heading);
@@ -19,13 +34,15 @@ Column column_of(std::string_view heading) {
   };
   const bool counts = has({"count", "number", "num", "no", "#", "quantity", "qty"});
   const std::initializer_list<std::pair<bool, Column>> rules = {
-      {words.size() > 5 || has({"storage", "disk", "scratch", "total", "vram"}), Column::other},
-      {has({"gpu", "gpus"}) && has({"memory", "mem", "ram"}), Column::other},
+      {words.size() > 5 || has({"storage", "disk", "scratch", "vram"}), Column::other},
+      {has({"total"}) && !has({"node"}), has({"nodes"}) ? Column::count : Column::other},
+      {has({"gpu", "gpus", "core", "cpu"}) && has({"memory", "mem", "ram"}), Column::other},
       {has({"gpu", "gpus", "accelerator", "accelerators"}), counts || has({"gpus"}) ? Column::gpus : Column::gpu},
       {has({"ram", "memory", "mem"}), Column::memory},
       {has({"cores"}), has({"socket"}) || contains(text, "per cpu") ? Column::socket_cores : Column::cores},
       {has({"sockets"}), Column::sockets},
-      {has({"cpu", "cpus", "processor", "processors"}), Column::cpu},
+      {has({"cpu", "cpus", "processor", "processors"}),
+       counts || has({"cpus", "processors"}) ? Column::cpus : Column::cpu},
       {has({"nic", "nics", "network", "interconnect", "infiniband", "fabric"}),
        counts || has({"nics"}) ? Column::nics : Column::nic},
       {counts || text == "nodes" || text == "#nodes", Column::count},
@@ -43,13 +60,28 @@ std::optional<int> whole_number(std::string text) {
   return parse_index(text.ends_with(".0") ? text.substr(0, text.size() - 2) : text);
 }
 
+/// Also "48 cores", "48 (2 x 24)" and "2 x 24".
+std::optional<int> worded_number(const std::string& text) {
+  if (const std::optional<int> plain = whole_number(text)) {
+    return plain;
+  }
+  Scanner scanner(text);
+  const std::optional<int> first = scanner.integer();
+  if (first && (scanner.take("x") || scanner.take("×"))) {
+    const std::int64_t product = std::int64_t{*first} * scanner.integer().value_or(1);
+    return static_cast<int>(std::min<std::int64_t>(product, most_nodes + 1));
+  }
+  return scanner.take("(") || scanner.take("core") || scanner.take("node") ? first : std::nullopt;
+}
+
 /// The 2 of "2x Xeon", "2 × Xeon", "Dual Xeon" or "Xeon x2".
 std::optional<int> multiplier(const std::string& text) {
   const std::string folded = lower(text);
   Scanner scanner(folded);
-  if (const std::optional<int> count = scanner.integer();
-      count && (scanner.take("x") || scanner.take("×") || folded.find(' ') <= 2)) {
-    return count;
+  const std::optional<int> leading = scanner.integer();
+  const bool is_quantity = scanner.take("gb") || scanner.take("core") || scanner.take("-");
+  if (leading && !is_quantity && (scanner.take("x") || scanner.take("×") || folded.find(' ') <= 2)) {
+    return leading;
   }
   for (const auto& [word, count] :
        {std::pair("single", 1), std::pair("dual", 2), std::pair("two", 2), std::pair("quad ", 4)}) {
@@ -79,7 +111,8 @@ public:
   }
 
   bool lists_classes() const {
-    return has(Column::count) && (has(Column::cpu) || has(Column::cores) || has(Column::memory) || has(Column::gpu));
+    return has(Column::count) && (has(Column::cpu) || has(Column::cpus) || has(Column::gpus) || has(Column::cores) ||
+                                  has(Column::memory) || has(Column::gpu));
   }
   bool lists_partitions() const { return has(Column::partition) && has(Column::name); }
 
@@ -100,8 +133,10 @@ public:
       if (!lists_classes() || is_prose || row->cells == heading_.cells || (name + cell(Column::count)).empty()) {
         continue;
       }
-      const bool is_total = lower(name).starts_with("total") ||
-                            (name.empty() && (cell(Column::cpu) + cell(Column::memory) + cell(Column::cores)).empty());
+      const bool is_total =
+          lower(name).starts_with("total") ||
+          (name.empty() &&
+           (cell(Column::cpu) + cell(Column::cpus) + cell(Column::memory) + cell(Column::cores)).empty());
       if (const int count = count_in(Column::count).value; is_total && count != nodes) {
         findings.note(fmt::format("{}: the total is {}, but the rows sum to {}; the rows stand", place_, count, nodes));
       } else if (!is_total && count > 0) {
@@ -133,7 +168,7 @@ private:
   }
 
   Fact<int> count_in(Column column) const {
-    const std::optional<int> count = whole_number(cell(column));
+    const std::optional<int> count = worded_number(cell(column));
     if (cell(column).empty()) {
       return {};
     }
@@ -164,17 +199,30 @@ private:
     throw InputError("{}: cannot read the memory '{:.40}'; write it with a unit, like 192 GB", place_, text);
   }
 
+  /// From two columns, or from either with a cell like "4", "A100" or "4x A100".
+  std::pair<std::optional<int>, std::string> count_and_model(Column plural, Column singular) const {
+    std::optional<int> count;
+    std::string model;
+    for (const std::string& text : {cell(plural), cell(singular)}) {
+      const std::optional<int> number = whole_number(text);
+      count = count ? count : (number ? number : multiplier(text));
+      model = number || text.empty() ? model : text;
+    }
+    return {count, model};
+  }
+
   void read_cpus(NodeFacts& facts) const {
-    const std::string cpu = cell(Column::cpu);
+    constexpr int most_usual_sockets = 4;
+    const auto [count, cpu] = count_and_model(Column::cpus, Column::cpu);
     facts.sockets = count_in(Column::sockets);
     facts.cores = count_in(Column::cores);
-    if (const std::optional<int> count = parse_index(cpu); count && !facts.cores) {
+    if (count > most_usual_sockets && !facts.cores) {
       facts.cores = {*count, place_, "the table's CPUs are taken to be cores"};
-    } else if (!cpu.empty() && !count) {
-      facts.cpu_model = {cpu, place_};
-    }
-    if (const std::optional<int> count = multiplier(cpu); count && !facts.sockets) {
+    } else if (count && *count <= most_usual_sockets && !facts.sockets) {
       facts.sockets = {*count, place_};
+    }
+    if (!cpu.empty()) {
+      facts.cpu_model = {cpu, place_};
     }
     const double named_cores = std::min(number_before(cpu, "core").value_or(0), 1e4);
     const bool of_node =
@@ -187,21 +235,16 @@ private:
   }
 
   void read_devices(NodeFacts& facts) const {
-    const bool gpus_are_counted = whole_number(cell(Column::gpus)).has_value();
-    const std::string gpu = cell(has(Column::gpu) || gpus_are_counted ? Column::gpu : Column::gpus);
-    if (gpus_are_counted || parse_index(gpu)) {
-      facts.gpus = count_in(gpus_are_counted ? Column::gpus : Column::gpu);
-    } else if (has(Column::gpu) || has(Column::gpus)) {
-      facts.gpus = {gpu.empty() ? 0 : multiplier(gpu).value_or(1), place_,
-                    gpu.empty() || multiplier(gpu) ? "" : "the table gives no count"};
+    const auto [gpus, gpu] = count_and_model(Column::gpus, Column::gpu);
+    if (has(Column::gpu) || has(Column::gpus)) {
+      facts.gpus = {gpus.value_or(gpu.empty() ? 0 : 1), place_, gpus || gpu.empty() ? "" : "the table gives no count"};
     }
-    if (!gpu.empty() && !parse_index(gpu)) {
+    if (!gpu.empty()) {
       facts.gpu_model = {gpu, place_};
     }
-    const std::optional<int> nics = whole_number(cell(Column::nics));
-    const std::string nic = cell(has(Column::nic) || nics ? Column::nic : Column::nics);
-    if (const std::optional<int> count = nics ? nics : multiplier(nic)) {
-      facts.ports = {{*count}, place_};
+    const auto [nics, nic] = count_and_model(Column::nics, Column::nic);
+    if (nics) {
+      facts.ports = {{*nics}, place_};
     }
     if (const std::optional<double> gbps = number_before(nic, "gb")) {
       facts.port_rate = {data_rate_of_port(*gbps), place_};
@@ -238,8 +281,8 @@ void read_class_table(const Document& document, Findings& findings) {
         contains(text, "NODELIST") || contains(text, "=")) {
       continue;
     }
-    const char delimiter =
-        std::ranges::max({'|', ',', ';', '\t'}, {}, [&](char each) { return std::ranges::count(text, each); });
+    const auto uses = [&](char mark) { return std::ranges::count(text, mark); };
+    const char delimiter = *std::ranges::max_element(std::string_view("|,;\t"), {}, uses);
     const auto rows = [&](std::size_t lines) {
       return delimiter == '|' ? markdown_rows(document, line) : csv_rows(document, line, delimiter, lines);
     };

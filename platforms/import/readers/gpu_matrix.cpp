@@ -52,13 +52,16 @@ std::vector<int> parse_cpus(std::string_view list) {
   return {cpus.begin(), cpus.end()};
 }
 
-Views words_of(std::string_view line) {
-  return split(line, " \t|");
+/// Without the first few, which a log or pdsh puts before every line.
+Views words_of(std::string_view line, std::size_t prefix = 0) {
+  Views words = split(line, " \t|");
+  words.erase(words.begin(), words.begin() + std::min(static_cast<std::ptrdiff_t>(prefix), std::ssize(words)));
+  return words;
 }
 
 /// Rows name themselves, so the header, which pasting mangles most, is not needed.
-std::optional<MatrixRow> parse_row(const Document& document, std::size_t line) {
-  const Views words = words_of(document.lines()[line]);
+std::optional<MatrixRow> parse_row(const Document& document, std::size_t line, std::size_t prefix) {
+  const Views words = words_of(document.lines()[line], prefix);
   MatrixRow row{line, words.empty() ? "" : std::string(words.front())};
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::optional<Cell> cell = parse_cell(words[i]);
@@ -78,15 +81,17 @@ std::optional<MatrixRow> parse_row(const Document& document, std::size_t line) {
 /// Finds the tree whose paths a matrix shows. An NVLink hides the PCIe path between its GPUs.
 class Matrix {
 public:
-  Matrix(const Document& document, std::size_t& line) : document_(document), place_(document.place(line)) {
+  Matrix(const Document& document, std::size_t& line, std::size_t prefix)
+      : document_(document), place_(document.place(line)) {
     for (; line < document.lines().size() && (rows_.empty() || rows_.size() < size()); ++line) {
-      if (std::optional<MatrixRow> row = parse_row(document, line)) {
+      if (std::optional<MatrixRow> row = parse_row(document, line, prefix)) {
         rows_.push_back(std::move(*row));
-      } else if (!words_of(document.lines()[line]).empty()) {
+      } else if (!words_of(document.lines()[line], prefix).empty()) {
         break;
       }
     }
     gpus_ = std::ranges::count_if(rows_, &MatrixRow::is_gpu);
+    restore_nic_rows();
     check();
     read_legend(line--);
   }
@@ -131,6 +136,26 @@ private:
   std::size_t size() const { return rows_.front().cells.size(); }
   PathClass path(std::size_t from, std::size_t to) const { return rows_[from].cells[to].path; }
 
+  /// People often cut a listing after the GPUs. If the header shows that only NICs are missing, their columns say
+  /// enough; the paths among them are hidden, as an NVLink would hide them.
+  void restore_nic_rows() {
+    const std::size_t first = rows_.front().line;
+    const std::string_view header = first > 0 ? document_.lines()[first - 1] : "";
+    const auto is_whole = [&](const MatrixRow& row) { return row.cells.size() == size(); };
+    if (!contains(header, "GPU0") || contains(header, fmt::format("GPU{}", gpus_)) ||
+        !std::ranges::all_of(rows_, is_whole) || size() > std::size_t{2} * most_devices) {
+      return;
+    }
+    for (std::size_t nic = rows_.size(); nic < size(); ++nic) {
+      MatrixRow row{first, fmt::format("NIC{}", nic - gpus_), std::vector(size(), Cell{PathClass::nvlink})};
+      for (std::size_t other = 0; other < nic; ++other) {
+        row.cells[other] = rows_[other].cells[nic];
+      }
+      row.cells[nic] = {};
+      rows_.push_back(std::move(row));
+    }
+  }
+
   void check() const {
     if (size() > std::size_t{2} * most_devices) {
       throw InputError("{}: a node may have {} GPUs and as many NICs", place_, most_devices);
@@ -158,8 +183,8 @@ private:
     for (; line < document_.lines().size() && !contains(document_.lines()[line], "GPU0"); ++line) {
       const Views words = split(document_.lines()[line], " \t:");
       for (MatrixRow& row : rows_) {
-        if (words.size() == 2 && row.name.starts_with("NIC") && row.name == words[0]) {
-          row.name = words[1];
+        if (words.size() >= 2 && row.name.starts_with("NIC") && row.name == words[words.size() - 2]) {
+          row.name = words.back();
         }
       }
     }
@@ -237,10 +262,14 @@ private:
 
 void read_gpu_matrix(const Document& document, Findings& findings) {
   for (std::size_t line = 0; line < document.lines().size(); ++line) {
-    if (contains(document.lines()[line], "GPU0")) {
-      if (const std::optional<MatrixRow> row = parse_row(document, line); row && row->name == "GPU0") {
-        Matrix(document, line).report(findings);
-      }
+    if (!contains(document.lines()[line], "GPU0")) {
+      continue;
+    }
+    const Views words = words_of(document.lines()[line]);
+    const Views start = {"GPU0", "X"};
+    const std::size_t prefix = std::search(words.begin(), words.end(), start.begin(), start.end()) - words.begin();
+    if (prefix < words.size()) {
+      Matrix(document, line, prefix).report(findings);
     }
   }
 }

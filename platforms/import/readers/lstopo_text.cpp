@@ -86,6 +86,9 @@ private:
 
   bool read_object(std::string_view object, std::size_t indent) {
     const std::string_view type = object.substr(0, object.find_first_of(" \t(:"));
+    if (!contains(object, "#") && is_one_of(type, {"Package", "Socket", "Core", "PU"})) {
+      return false; // prose
+    }
     if (type == "Machine") {
       total_bytes_ = size_in(object);
       inventory.host = attribute(object, "HostName");
@@ -100,7 +103,12 @@ private:
       inventory.memory_bytes += size_in(object);
       top_indent_ = std::min(top_indent_, indent);
     } else if (type == "Core" || type == "PU") {
-      ++(type == "Core" ? inventory.cores : inventory.threads);
+      // Logical numbers run on where a paste leaves out some lines.
+      constexpr int highest_number = 1 << 16;
+      Scanner scanner(object.substr(type.size()));
+      const int number = scanner.take("L#") ? std::min(scanner.integer().value_or(0), highest_number) : 0;
+      int& count = type == "Core" ? inventory.cores : inventory.threads;
+      count = std::max(count, number) + 1;
     } else if (type.ends_with("Bridge")) {
       bridges_.push_back({indent, ++bridges_seen_});
     } else if (type == "PCI") {

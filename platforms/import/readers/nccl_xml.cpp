@@ -12,8 +12,8 @@ constexpr std::size_t deepest_tree = 16;
 std::vector<int> cpus_in(std::string_view mask) {
   std::vector<int> cpus;
   int first = 0;
-  for (auto digit = mask.rbegin(); digit != mask.rend(); ++digit) {
-    if (const std::optional<std::uint64_t> bits = Scanner({&*digit, 1}).hexadecimal()) {
+  for (const char digit : std::string(mask.rbegin(), mask.rend())) {
+    if (const std::optional<std::uint64_t> bits = Scanner({&digit, 1}).hexadecimal()) {
       for (unsigned bit = 0; bit < 4; ++bit, ++first) {
         cpus.insert(cpus.end(), *bits >> bit & 1U, first);
       }
@@ -55,7 +55,9 @@ public:
     for (const Gpu& gpu : gpus_) {
       devices.push_back(gpu.device);
     }
-    facts_.gpus = {static_cast<int>(gpus_.size()), place_};
+    if (!gpus_.empty()) { // hints may place only the NICs
+      facts_.gpus = {static_cast<int>(gpus_.size()), place_};
+    }
     add_nics(devices);
     facts_.layout = {{devices}, place_};
     read_models_and_links(findings);

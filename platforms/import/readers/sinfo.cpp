@@ -107,10 +107,14 @@ void read_sinfo(const Document& document, Findings& findings) {
   std::vector<HostRecord> records;
   Columns header;
   for (std::size_t line = 0; line < document.lines().size(); ++line) {
-    const Views cells = cells_of(document.lines()[line]);
+    Views cells = cells_of(document.lines()[line]);
     if (const std::optional<Columns> columns = header_in(cells)) {
       header = *columns;
       continue;
+    }
+    if (const auto blank = std::ranges::find(header, "RESERVATION");
+        blank != header.end() && cells.size() + 1 == header.size()) {
+      cells.insert(cells.begin() + (blank - header.begin()), "");
     }
     std::optional<SlurmFields> fields = fields_in(cells, header.empty() ? guess_columns(cells) : header);
     if (!fields) {

@@ -50,7 +50,8 @@ TEST_CASE("damaged listings are imported or refused, and nothing else") {
     texts.resize(1 + random() % 2);
     CAPTURE(texts.front());
     try {
-      REQUIRE(import_texts(texts).summary.nodes > 0);
+      const ImportedMachine machine = import_texts(texts);
+      REQUIRE(machine.summary.nodes > 0);
       ++imported;
     } catch (const InputError& error) {
       // A file that we wrote ourselves must be well formed.

@@ -30,6 +30,14 @@ TEST_CASE("a matrix that is cut, lopsided or of another command is refused") {
   CHECK_MENTIONS(refusal_of({"GPU0 X OK\nGPU1 OK X\n"}), "topo -p2p");
 }
 
+TEST_CASE("a matrix may come from a log, and without the rows of its NICs") {
+  const std::string matrix = fixture("matrix.txt");
+  for (const std::string& text :
+       {"cn1: " + replace_all_copy(matrix, "\n", "\ncn1: "), matrix.substr(0, matrix.find("\nNIC0"))}) {
+    CHECK(import_texts({text}).summary.matrix.paths == import_texts({matrix}).summary.matrix.paths);
+  }
+}
+
 TEST_CASE("lstopo's text gives the PCIe tree, and no display for a GPU") {
   const ImportedMachine machine = import_texts({fixture("lstopo.txt")});
   CHECK(shape_of(machine) == "gpu 0 2 8 4 2");
@@ -109,6 +117,8 @@ TEST_CASE("Slurm's three views of its nodes agree") {
   const std::vector<PartitionSummary> partitions = import_texts({fixture("slurm.conf")}).summary.partitions;
   CHECK(partitions.at(0).classes == Texts{"cn", "gpu"});
   CHECK(partitions.at(1).classes == Texts{"gpu"});
+  CHECK(import_texts({"PARTITION NODES STATE RESERVATION NODELIST\nall 3 idle n[1-3]\nall 1 resv mine n4"})
+            .summary.nodes == 4);
   CHECK(shape_of(import_texts({"n1 9 96000 2/46/0/48 mixed batch gpu:2\n"})) == "n 1 2 48 2 1");
 }
 
@@ -122,6 +132,9 @@ TEST_CASE("a table of classes may be Markdown or CSV") {
     CHECK(shape_of(import_texts({replace_all_copy(fixture("classes.csv"), ",", delimiter)})) ==
           "thin 1200 2 128 0 1; fat 4 2 48 4 1");
   }
+  CHECK(shape_of(import_texts(
+            {"Type,Total nodes,CPUs per node,CPU model,Cores,Network\nthin,8 nodes,2,Z9,2 x 24,25 Gb/s"})) ==
+        "thin 8 2 48 0 1");
   CHECK_MENTIONS(refusal_of({"Class,Nodes,Memory\nthin,4,256\n"}), "a:2: cannot read the memory '256'");
   CHECK_MENTIONS(refusal_of({"Class,Nodes,Cores\nthin,many,8\n"}), "a:2: 'many' under 'Nodes'");
 }
@@ -135,9 +148,9 @@ TEST_CASE("text reads the same however it was pasted") {
     const std::string& text = file.text;
     const std::string expected = shape_of(import_texts({text}));
     for (const std::string& pasted :
-         {replace_all_copy(text, "\n", "\r\n"), replace_all_copy(text, "\t", "    "),
-          "> " + replace_all_copy(text, "\n", "\n> "), replace_all_copy(text, "\n", "\x1b[0m\n\x1b[1;32m"),
-          replace_all_copy(text, " ", "\xC2\xA0"),
+         {replace_all_copy(text, "\n", "\r\n"), replace_all_copy(text, "\n", "\r"),
+          replace_all_copy(text, "\t", "    "), "> " + replace_all_copy(text, "\n", "\n> "),
+          replace_all_copy(text, "\n", "\x1b[0m\n\x1b[1;32m"), replace_all_copy(text, " ", "\xC2\xA0"),
           "Hello, here it is:\n\n```\n[me@login1 ~]$ cat listing\n" + text +
               "[me@login1 ~]$ exit\n```\nThanks, and bye\n"}) {
       CHECK(shape_of(import_texts({pasted})) == expected);

@@ -58,7 +58,8 @@ void check_counts(const PlatformSummary& summary, const std::string& counts) {
                                                 {"switch_records", summary.switches}}) {
     // A node always has a NIC, and a block stands as a switch.
     if (const int count = expected(counts, " " + name); count > 0 || (count == 0 && contains(name, "gpu"))) {
-      CHECK_MESSAGE(found == count, name);
+      const std::string what = name;
+      CHECK_MESSAGE(found == count, what);
     }
   }
 }
