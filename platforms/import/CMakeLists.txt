@@ -12,6 +12,7 @@ add_library(fabricast_import STATIC
   groups.cpp
   import.cpp
   infiniband.cpp
+  listings.cpp
   machine_file.cpp
   node_facts.cpp
   node_wiring.cpp

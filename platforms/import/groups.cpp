@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "platforms/description/lists.hpp"
+#include "platforms/import/listings.hpp"
 #include "platforms/import/text.hpp"
 #include "sim/errors.hpp"
 
@@ -11,11 +12,6 @@ namespace {
 
 constexpr std::size_t most_hosts = 1 << 17;
 constexpr std::size_t most_classes = 1000;
-
-std::string stem_of(const Group& group) {
-  const std::string host = group.hosts.empty() ? "" : group.hosts.front();
-  return std::string(trimmed(host.substr(0, host.find_last_not_of("0123456789") + 1), "-_"));
-}
 
 /// A group for each host that the inventory or the fabric names.
 class Hosts {
@@ -119,115 +115,6 @@ std::vector<Group> join_alike(std::vector<Group> groups, Kind kind_of) {
   return joined;
 }
 
-/// One for each host that is named, and as few as can be for the rest.
-std::vector<Listing> merge_listings(const std::vector<Listing>& listings) {
-  std::vector<Listing> merged;
-  for (const Listing& listing : listings) {
-    const auto same = std::ranges::find_if(merged, [&](const Listing& other) {
-      return same_name(other.host, listing.host) && (!other.host.empty() || !contradiction(other.facts, listing.facts));
-    });
-    if (same == merged.end()) {
-      merged.push_back(listing);
-    } else {
-      merge(same->facts, listing.facts, listing.host.empty() ? "a node" : listing.host);
-    }
-  }
-  return merged;
-}
-
-/// A listing describes the host that it names, and stands for those that nothing tells apart from it.
-class Spread {
-public:
-  Spread(std::vector<Group>& groups, const std::vector<Listing>& listings) : groups_(groups) {
-    for (const Listing& listing : listings) {
-      samples_.push_back({&listing});
-    }
-    for (Sample& sample : samples_) {
-      find_home(sample);
-    }
-    for (Group& group : groups) {
-      const Group before = group;
-      const auto is_kin = [&](const Sample& each) { return each.home && stem_of(*each.home) == stem_of(before); };
-      const auto is_twin = [&](const Sample& each) { return each.home && are_alike(each.home->facts, before.facts); };
-      const auto is_stray = [](const Sample& each) { return !each.home && !each.listing->host.empty(); };
-      if (!take(group, [&](const Sample& each) { return is_kin(each) && is_twin(each); }) && !take(group, is_kin) &&
-          !(before.facts.cores && take(group, is_twin))) {
-        take(group, is_stray);
-      }
-      const auto is_nameless = [](const Sample& each) { return each.listing->host.empty(); };
-      if (const auto first = std::ranges::find_if(samples_, is_nameless);
-          !take(group, is_nameless) && first != samples_.end()) {
-        misfits_.push_back(fmt::format("{} is not applied to {}, since {}", first->listing->place,
-                                       group.hosts.empty() ? group.name : some_of(group.hosts),
-                                       contradiction(group.facts, first->listing->facts).value_or("")));
-      }
-    }
-  }
-
-  /// Throws InputError if one fits no node.
-  void check_all_used(Findings& findings) const {
-    for (const Sample& sample : samples_) {
-      if (!sample.is_used) {
-        NodeFacts facts = groups_.front().facts;
-        merge(facts, sample.listing->facts, "a node");
-        findings.note(sample.listing->place + " is not used, since other listings describe every node");
-      }
-    }
-    constexpr std::size_t most_misfits_noted = 3;
-    for (std::size_t i = 0; i < std::min(misfits_.size(), most_misfits_noted); ++i) {
-      findings.note(misfits_[i]);
-    }
-  }
-
-private:
-  struct Sample {
-    const Listing* listing = nullptr;
-    std::optional<Group> home; // its host, as the inventory has it
-    bool is_used = false;
-  };
-  std::vector<Group>& groups_;
-  std::vector<Sample> samples_;
-  std::vector<std::string> misfits_;
-
-  void find_home(Sample& sample) {
-    for (Group& group : groups_) {
-      const auto host =
-          std::ranges::find_if(group.hosts, [&](const auto& name) { return same_name(name, sample.listing->host); });
-      if (host == group.hosts.end()) {
-        continue;
-      }
-      sample.home = Group{group.name, group.place, {*host}, 1, group.facts};
-      sample.is_used = true;
-      Group own = *sample.home;
-      add(own, *sample.listing);
-      group.hosts.erase(host);
-      --group.count;
-      std::erase_if(groups_, [](const Group& each) { return each.count == 0; });
-      groups_.push_back(std::move(own));
-      return;
-    }
-  }
-
-  /// The node's own word on its processors comes before Slurm's, and the fabric's on its ports before its own.
-  static void add(Group& group, const Listing& listing) {
-    merge(group.facts, listing.facts, group.hosts.empty() ? "a node" : group.hosts.front());
-    if (listing.facts.sockets.is_firm()) {
-      group.facts.sockets = listing.facts.sockets;
-    }
-  }
-
-  template <class Wanted>
-  bool take(Group& group, Wanted wanted) {
-    for (Sample& sample : samples_) {
-      if (wanted(sample) && !contradiction(group.facts, sample.listing->facts)) {
-        add(group, *sample.listing);
-        return sample.is_used = true;
-      }
-    }
-    return false;
-  }
-};
-
 /// After the table, or else the hosts' names.
 void name_groups(std::vector<Group>& groups) {
   std::set<std::string> taken;
@@ -235,7 +122,7 @@ void name_groups(std::vector<Group>& groups) {
     std::ranges::sort(group.hosts, naturally_before);
     std::map<std::string, std::size_t> stems;
     for (const std::string& host : group.hosts) {
-      ++stems[stem_of({.hosts = {host}})];
+      ++stems[stem_of(host)];
     }
     const auto commonest = std::ranges::max_element(stems, {}, [](const auto& stem) { return stem.second; });
     if (group.name.empty()) {
@@ -255,6 +142,14 @@ void name_groups(std::vector<Group>& groups) {
 }
 
 } // namespace
+
+std::string stem_of(const std::string& host) {
+  return std::string(trimmed(host.substr(0, host.find_last_not_of("0123456789") + 1), "-_"));
+}
+
+std::string stem_of(const Group& group) {
+  return group.hosts.empty() ? "" : stem_of(group.hosts.front());
+}
 
 std::vector<Group> group_nodes(Findings& findings, const Cabling& cabling) {
   std::vector<Group> groups = Hosts(findings, cabling).groups;
@@ -277,7 +172,7 @@ std::vector<Group> group_nodes(Findings& findings, const Cabling& cabling) {
   }
   groups.resize(std::max<std::size_t>(groups.size(), 1));
   groups = join_alike(std::move(groups), [](const Group& group) { return group.name + " " + stem_of(group); });
-  Spread(groups, listings).check_all_used(findings);
+  spread_listings(listings, groups, findings);
   groups = join_alike(std::move(groups), [](const Group& group) { return group.name; });
   if (findings.rows.empty()) {
     std::ranges::stable_sort(groups, std::greater(), &Group::count);

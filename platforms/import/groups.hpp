@@ -12,6 +12,10 @@ struct Group {
   NodeFacts facts;
 };
 
+/// "cn" of "cn012".
+std::string stem_of(const std::string& host);
+std::string stem_of(const Group& group);
+
 /// Merges all that is known of each node. Throws InputError at a contradiction.
 std::vector<Group> group_nodes(Findings& findings, const Cabling& cabling);
 

@@ -89,7 +89,10 @@ std::optional<std::string> contradiction(const NodeFacts& one, const NodeFacts& 
   }
   both.count(one.rdma_devices, other.rdma_devices, "RDMA device");
   for (const auto& [left, right] : {std::pair(&one, &other), std::pair(&other, &one)}) {
-    both.count(left->least_threads, right->threads, "hardware thread", std::greater<>());
+    if (!both.verdict && right->threads && left->least_threads.value > right->threads.value) {
+      return fmt::format("{} mentions CPU {}, but {} has no more than {} hardware threads", left->least_threads.place,
+                         left->least_threads.value - 1, right->threads.place, right->threads.value);
+    }
     const int devices_in_use = static_cast<int>(left->ports.value.devices.size());
     both.count({devices_in_use, left->ports.place, left->ports.doubt}, right->rdma_devices, "RDMA device",
                std::greater<>());

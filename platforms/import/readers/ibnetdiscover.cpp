@@ -161,9 +161,27 @@ private:
   }
 };
 
+/// A second listing may be of the same subnet, or of another that joins the same hosts.
+void check_related(const IbFabric& known, const IbFabric& added) {
+  std::set<std::string_view> hosts;
+  for (const auto& [id, device] : known.devices) {
+    hosts.insert(device.is_switch ? std::string_view(id) : Scanner(device.description).word());
+  }
+  const auto is_known = [&](const auto& entry) {
+    return hosts.contains(entry.second.is_switch ? std::string_view(entry.first)
+                                                 : Scanner(entry.second.description).word());
+  };
+  if (!added.cables.empty() && std::ranges::none_of(added.devices, is_known)) {
+    throw InputError("{} and {} have no switch or host in common; import them apart", known.place, added.place);
+  }
+}
+
 } // namespace
 
 void read_ibnetdiscover(const Document& document, Findings& findings) {
+  if (IbFabric alone; !findings.discovered.cables.empty() && Reader(document, alone).first_line) {
+    check_related(findings.discovered, alone);
+  }
   const Reader reader(document, findings.discovered);
   if (!reader.first_line) {
     return;

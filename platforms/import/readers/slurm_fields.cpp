@@ -65,6 +65,9 @@ NodeFacts slurm_facts(const SlurmFields& fields, const std::string& place, Findi
     facts.cores = {std::max(1, cpus.value / std::max(1, per_core.value)), place,
                    per_core ? cpus.doubt : "Slurm's CPUs are taken to be cores, but may be hardware threads"};
   }
+  if (per_core && facts.cores.is_firm() && facts.cores.value <= most_in_count) {
+    facts.threads = {facts.cores.value * std::max(2, per_core.value), place}; // many sites hide the second thread
+  }
   constexpr int most_sockets = 16;
   if (facts.sockets.value > most_sockets) { // left to itself, Slurm makes each CPU a socket
     facts.sockets = {};

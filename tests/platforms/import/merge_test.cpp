@@ -43,6 +43,8 @@ TEST_CASE("files merge in any order, and within one file") {
 TEST_CASE("a listing stands for the hosts that are named like its own") {
   const ImportedMachine machine = import_texts({"SwitchName=s Nodes=viz[1-3],cn[1-5]", fixture("lstopo.xml")});
   CHECK(shape_of(machine) == "cn 5 2 64 0 1; viz 3 2 4 2 1");
+  CHECK(shape_of(import_texts({"SwitchName=s Nodes=viz[2-3],cn[1-5]", fixture("lstopo.xml")})) ==
+        "cn 5 2 64 0 1; viz 2 2 4 2 1");
 }
 
 TEST_CASE("hosts take the classes of a table") {
@@ -60,7 +62,10 @@ TEST_CASE("contradictions name both places") {
                  "a:4 and b:1 have no host in common");
   CHECK_MENTIONS(refusal_of({fixture("matrix.txt"), replace_all_copy(fixture("matrix.txt"), "NV1", "NV2")}),
                  "a:2 and b:2 show different");
+  CHECK_MENTIONS(refusal_of({fixture("matrix.txt"), "NodeName=n1 CPUs=4 ThreadsPerCore=1"}),
+                 "a:2 mentions CPU 15, but b:1");
   const std::string fabric = fixture("ibnetdiscover.txt");
+  CHECK_MENTIONS(refusal_of({fabric, "Switch 8 \"s\"\n[1] \"h\"[1]"}), "a:3 and b:2 have no switch or host in common");
   CHECK_MENTIONS(refusal_of({fabric, replace_all_copy(fabric, "b1\"[1]", "b1\"[9]")}), "a:5 and b:5 contradict");
   CHECK_MENTIONS(refusal_of({fabric, replace_all_copy(fixture("ibroute.txt"), "a2 (", "ff (")}),
                  "b:1 is the table of switch");
