@@ -58,6 +58,7 @@ TEST_CASE("a line that cannot be read names its place and its fault") {
   check_refused("Dear reader,\n", {"t:1", "starts no trace"});
   check_refused("0 compute 1\r0 compute 2\r", {"t:1", "carriage return"});
   check_refused("fabricast-trace 1\nranks 1\nworkload hpl\nrank 0\nend", {"the header's 'workload'"});
+  check_refused(std::string(8, '\0'), {"neither text nor"});
   check_refused("", {"empty"});
 }
 

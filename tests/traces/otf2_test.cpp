@@ -62,6 +62,7 @@ struct Archive : Desk {
     const OTF2_FlushCallbacks flush{[](auto...) -> OTF2_FlushType { return OTF2_FLUSH; }};
     OTF2_Archive_SetFlushCallbacks(archive, &flush, nullptr);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_SetMachineName(archive, "not\rtext"); // as any byte of the anchor file may be
     OTF2_Archive_OpenEvtFiles(archive);
     for (std::uint32_t rank = 0; rank < 2; ++rank) {
       write_events(OTF2_Archive_GetEvtWriter(archive, rank), rank);

@@ -32,6 +32,8 @@ public:
   const std::string& path() const { return path_; }
   std::uint32_t number() const { return number_; }
   std::string_view text() const { return text_; }
+  /// The first few kilobytes, until `next` is called.
+  std::string_view head() const { return buffer_; }
   Words words() const { return words_; }
 
   /// An error that names the file and this line.

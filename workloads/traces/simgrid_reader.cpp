@@ -221,6 +221,9 @@ bool is_simgrid_action(Words words) {
 }
 
 Recording read_simgrid_actions(Lines& lines, const Region& region) {
+  if (std::error_code error; !fs::is_regular_file(lines.path(), error)) {
+    throw InputError("{}: a SimGrid trace of all ranks is read twice, so it cannot come through a pipe", lines.path());
+  }
   std::int64_t last_rank = 0; // the lists in collectives cannot be read without it
   lines.for_each(
       [&](Words words) { last_rank = std::max(last_rank, parse_whole(words[0], "the rank", 0, most_ranks - 1)); });

@@ -36,6 +36,13 @@ Trace read_trace(const std::string& path, const Region& region) {
     return read_folder(path, region);
   }
   Lines lines(path);
+  if (lines.head().find('\0') != std::string_view::npos) {
+    constexpr std::size_t otf2_magic_at = 2;
+    if (lines.head().find("OTF2") != otf2_magic_at) {
+      throw InputError("{}: this is neither text nor an OTF2 anchor file; GOAL must be given as text", path);
+    }
+    return trace_of("otf2", read_otf2(path, region));
+  }
   if (!lines.next()) {
     throw InputError("{}: the trace is empty", path);
   }
@@ -43,9 +50,6 @@ Trace read_trace(const std::string& path, const Region& region) {
   const std::string_view first = lines.words().front();
   if (first == native_magic) {
     return read_native(lines, region);
-  }
-  if (constexpr std::size_t otf2_magic_at = 2; first.find("OTF2") == otf2_magic_at && first.front() < ' ') {
-    return trace_of("otf2", read_otf2(path, region));
   }
   if (first == "num_ranks" || first.starts_with("/*") || first.starts_with("//")) {
     return trace_of("goal", read_goal(lines, region));
