@@ -27,7 +27,8 @@ TEST_CASE("a large ping-pong under stock smpirun matches run, inside a node and 
   constexpr Bytes bytes = 256 << 20;
   for (const std::string job :
        {"--nodes 1 --ranks 2", "--nodes 2 --ranks 2 --set nic.bandwidth=40Gb/s",
-        "--platform a100-sxm4 --nodes 1 --ranks 2", "--platform sdumont --class X1120 --nodes 2 --ranks 2",
+        "--platform a100-sxm4 --nodes 1 --ranks 2", "--nodes 2 --ranks 2 --set nic.count=2 --set mpi.rails=1",
+        "--platform sdumont --class X1120 --nodes 2 --ranks 2",
         "--nodes 2 --ranks 2 --set fabric.topology=torus --set fault.slow-links=router0-to-router1:25%",
         "--nodes 1 --ranks 2 --set fabric.topology=rail-optimised --set nic.count=2"}) {
     INFO(job);

@@ -25,14 +25,15 @@ public:
     output_of(fmt::format("{}.{} -o program {}/{}", compiler, mpi_, programs, source_and_flags));
   }
 
-  /// Writes the folder `run`, and returns the run's standard error.
+  /// Writes the folder `run`, and returns the recorder's warnings. MPI may have its own, about the computer.
   std::string record(int ranks, const std::string& command = "./program", const std::string& also_loaded = "") const {
     const Completed ran =
         shell(fmt::format("{} FABRICAST_TRACE=run timeout 120 mpirun.{} -n {} env "
                           "LD_PRELOAD='kit/recorder/libfabricast-recorder.so {}' {}",
                           mpi_environment, mpi_, ranks, also_loaded, command));
     REQUIRE_MESSAGE(ran.status == 0, ran.err);
-    return ran.err;
+    write("errors", ran.err);
+    return shell("grep 'fabricast recorder' errors").out;
   }
 
   Matrix phase(const std::string& name) const { return matrix_of(replay("run --summary --region " + name)); }
