@@ -56,6 +56,10 @@ void check_options(const Options& options, const Parameters& known) {
   }
 }
 
+void check_job_options(const Options& options, const Parameters& own) {
+  check_options(options, joined(own, job_parameters()));
+}
+
 std::unique_ptr<Platform> open_platform(const Job& job) {
   const AbortIsBadInput guard(fmt::format("cannot load '{}'", job.options.text(platform_parameter()).value_or("")));
   return open_platform(job.options, job.settings);

@@ -29,6 +29,9 @@ const Parameter& set_parameter();
 /// Refuses an option that is not among `known`, or whose value its declaration does not allow.
 void check_options(const Options& options, const Parameters& known);
 
+/// The same, for a job that takes the workload's `own` options beside those of every job.
+void check_job_options(const Options& options, const Parameters& own);
+
 /// For a worker process. If SimGrid aborts on the user's file, that is bad input.
 std::unique_ptr<Platform> open_platform(const Job& job);
 

@@ -123,9 +123,7 @@ RankWish wish_of(const Workload& workload, const Options& options) {
 }
 
 void check_job(const Job& job) {
-  Parameters known = find_workload(job.workload).parameters;
-  known.insert(known.end(), job_parameters().begin(), job_parameters().end());
-  check_options(job.options, known);
+  check_job_options(job.options, find_workload(job.workload).parameters);
 }
 
 void check_single_job(const Job& job) {

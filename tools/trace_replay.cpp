@@ -163,9 +163,7 @@ Replay predict_trace(const std::string& path, const Job& job, const Platform& pl
 }
 
 Replay replay_trace(const std::string& path, const Job& job, bool with_summary, const ReplayObservers& observers) {
-  Parameters known = trace_workload().parameters;
-  known.insert(known.end(), job_parameters().begin(), job_parameters().end());
-  check_options(job.options, known);
+  check_job_options(job.options, trace_workload().parameters);
   return replay_from_json(in_worker([&] {
     const std::unique_ptr<Platform> platform = open_platform(job);
     std::optional<TraceReport> first_report;

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "sim/dice.hpp"
 #include "sim/errors.hpp"
 
 namespace fabricast {

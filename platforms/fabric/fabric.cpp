@@ -5,6 +5,7 @@
 #include "platforms/fabric/kinds.hpp"
 #include "platforms/faults.hpp"
 #include "platforms/input.hpp"
+#include "sim/dice.hpp"
 
 namespace fabricast {
 namespace {

@@ -70,12 +70,4 @@ private:
   void append_part(const Part& part, SwitchId from, Port to, std::uint32_t pick, std::vector<WayId>& route) const;
 };
 
-/// Scatters numbers evenly: the finaliser of SplitMix64.
-inline std::uint64_t scatter(std::uint64_t value) {
-  value += 0x9e3779b97f4a7c15;
-  value = (value ^ value >> 30U) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27U) * 0x94d049bb133111eb;
-  return value ^ value >> 31U;
-}
-
 } // namespace fabricast

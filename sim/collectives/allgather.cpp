@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "sim/collectives/algorithms.hpp"
 #include "sim/collectives/patterns.hpp"
 #include "sim/library/selector.hpp"
@@ -33,9 +31,7 @@ constexpr std::array<Algorithm, 5> algorithms = {{
     {"ring", [](Call call) { return ring_pass(call.whole(), false); }},
     {"bruck", [](Call call) { return doubling_gather(call.whole(), false); }},
     {"recursive-doubling", [](Call call) { return doubling_gather(call.whole(), true); },
-     [](const Call& call) -> std::string_view {
-       return std::has_single_bit(static_cast<unsigned>(call.size)) ? "" : "bruck";
-     }},
+     [](const Call& call) -> std::string_view { return call.size_is_power_of_two() ? "" : "bruck"; }},
     {"neighbour-exchange", neighbour_exchange,
      [](const Call& call) -> std::string_view { return call.size % 2 == 0 ? "" : "ring"; }},
 }};

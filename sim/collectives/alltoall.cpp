@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "sim/collectives/algorithms.hpp"
 #include "sim/errors.hpp"
 
@@ -58,7 +56,7 @@ Steps pairwise_xor(Call call) {
 }
 
 std::string_view pairwise_unless_power_of_two(const Call& call) {
-  return std::has_single_bit(static_cast<unsigned>(call.size)) ? "" : "pairwise";
+  return call.size_is_power_of_two() ? "" : "pairwise";
 }
 
 /// The round at each distance moves the blocks whose remaining distance has that bit set.

@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "sim/collectives/algorithms.hpp"
 #include "sim/collectives/patterns.hpp"
 #include "sim/collectives/trees.hpp"
@@ -31,7 +29,7 @@ Steps split_binary_tree(Call call) {
 }
 
 Steps scatter_doubling(Call call) {
-  return in_turn(binomial_scatter(call), doubling_gather(call, std::has_single_bit(static_cast<unsigned>(call.size))));
+  return in_turn(binomial_scatter(call), doubling_gather(call, call.size_is_power_of_two()));
 }
 
 Steps scatter_ring(Call call) {

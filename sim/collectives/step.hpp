@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "sim/program.hpp"
 
@@ -49,6 +50,8 @@ struct Call {
   Selector* selector = nullptr;               // chooses the parts of a composite algorithm
   const Communicator* communicator = nullptr; // none in such a part, if it runs among fewer ranks
   Bytes chunk_bytes = 0;
+
+  bool size_is_power_of_two() const { return std::has_single_bit(static_cast<unsigned>(size)); }
 
   /// The position `distance` places on, round the ring; `distance` is within one turn either way.
   int at(int start, int distance) const {

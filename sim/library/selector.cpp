@@ -1,7 +1,6 @@
 #include "sim/library/selector.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <set>
 
 #include <fmt/format.h>
@@ -71,8 +70,7 @@ Steps Selector::expand(const op::Collective& collective) {
 
 const Algorithm& Selector::select(CollectiveKind kind, const Call& call) {
   const auto fits = [&](const Library::Rule& rule) {
-    return call.size < rule.ranks_below &&
-           (!rule.only_powers_of_two || std::has_single_bit(static_cast<unsigned>(call.size))) &&
+    return call.size < rule.ranks_below && (!rule.only_powers_of_two || call.size_is_power_of_two()) &&
            (!rule.only_two_levels ||
             (call.communicator != nullptr && node_groups(*call.communicator).has_two_levels()));
   };

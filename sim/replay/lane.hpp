@@ -1,35 +1,17 @@
 #pragma once
 
 #include "sim/collectives/step.hpp"
+#include "sim/dice.hpp"
 #include "sim/outcome.hpp"
 #include "sim/replay/inboxes.hpp"
 
 namespace fabricast {
 
-/// SplitMix64. Each lane has its own, so that noise does not depend on the order of events, or on the solver.
-class Dice {
-public:
-  explicit Dice(std::uint64_t seed = 0) : state_(seed) {}
-
-  std::uint64_t next() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-  }
-
-  /// From 0 to 1.
-  double uniform() { return static_cast<double>(static_cast<std::int64_t>(next() >> 11)) * 0x1p-53; }
-
-private:
-  std::uint64_t state_;
-};
-
 /// A sequence of operations with a clock of its own, which runs ahead of the network's until it must wait. It keeps
 /// account of where its time went.
 struct alignas(cache_line_bytes) Lane {
   Seconds clock = 0;
-  Dice dice;
+  Dice dice; // its own, so that noise does not depend on the order of events, or on the solver
   LedgerId ledger = none;
   Rank rank = 0;
   InboxId awaited = none;
