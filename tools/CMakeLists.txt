@@ -32,6 +32,14 @@ target_link_libraries(fabricast_tools PUBLIC fabricast_platforms fabricast_trace
 target_link_libraries(fabricast_tools PUBLIC fabricast_import)
 target_compile_definitions(fabricast_tools PUBLIC FABRICAST_VERSION="${PROJECT_VERSION}")
 
-add_executable(fabricast cli/arguments.cpp cli/main.cpp cli/progress.cpp)
+# Each of these adds its sources to the library.
+add_subdirectory(calibration)
+add_subdirectory(explain)
+add_subdirectory(measurements)
+add_subdirectory(report)
+add_subdirectory(study)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(fabricast ${cli_sources})
 target_link_libraries(fabricast PRIVATE fabricast_tools CLI11::CLI11)
 install(TARGETS fabricast)

@@ -1,11 +1,17 @@
 #include "tools/worker.hpp"
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <sstream>
 #include <system_error>
 
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -95,45 +101,132 @@ std::string reason_in(const std::string& log) {
   return first.empty() ? "no reason given" : first;
 }
 
+class Worker {
+public:
+  explicit Worker(const std::function<std::string()>& work) {
+    const pid_t parent = getpid();
+    std::array<int, 2> lifeline{};
+    std::fflush(nullptr);
+    if (pipe2(lifeline.data(), O_CLOEXEC) != 0 || (process_ = fork()) < 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot start a worker process");
+    }
+    if (process_ == 0) {
+      serve(work, parent, replies_.descriptor(), log_.descriptor());
+    }
+    close(lifeline[1]);
+    lifeline_ = lifeline[0];
+  }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() {
+    if (process_ > 0) {
+      kill(process_, SIGKILL);
+      wait_for_end();
+    }
+    close(lifeline_);
+  }
+
+  /// It hangs up when the worker ends. Waiting for any child instead would take those of the program that calls us.
+  int lifeline() const { return lifeline_; }
+
+  /// Returns the signal that ended it, or 0.
+  int wait_for_end() {
+    int status = 0;
+    while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
+    }
+    process_ = 0;
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  }
+
+  std::string answer(int signal) const {
+    std::string text = replies_.read();
+    const Verdict verdict = text.empty() ? Verdict::none : Verdict{text.front()};
+    text.erase(0, 1);
+    if (verdict == Verdict::answer) {
+      std::fputs(log_.read().c_str(), stderr);
+      return text;
+    }
+    if (verdict == Verdict::bad_input) {
+      throw InputError(text);
+    }
+    if (verdict == Verdict::failure) {
+      throw std::runtime_error(text);
+    }
+    if (signal == SIGKILL) {
+      throw std::runtime_error("the simulation was killed; this computer may have run out of memory");
+    }
+    if (verdict == Verdict::bad_input_if_aborted) {
+      throw InputError("{}: {}", text, reason_in(log_.read()));
+    }
+    throw std::runtime_error(fmt::format("the simulation stopped ({}): {}", signal != 0 ? strsignal(signal) : "exit",
+                                         reason_in(log_.read())));
+  }
+
+private:
+  MemoryFile replies_, log_;
+  pid_t process_ = 0;
+  int lifeline_ = -1;
+};
+
+using Crew = std::map<std::size_t, Worker>;
+
+Crew::iterator first_to_end(Crew& crew) {
+  std::vector<pollfd> lifelines;
+  for (const auto& [index, worker] : crew) {
+    lifelines.push_back({.fd = worker.lifeline()});
+  }
+  while (poll(lifelines.data(), lifelines.size(), -1) < 0) {
+    if (errno != EINTR) {
+      throw std::system_error(errno, std::generic_category(), "cannot wait for the workers");
+    }
+  }
+  const auto ended = std::ranges::find_if(lifelines, [](const pollfd& line) { return line.revents != 0; });
+  return std::next(crew.begin(), ended - lifelines.begin());
+}
+
+Reply reply_of(Worker& worker) {
+  const int signal = worker.wait_for_end();
+  if (signal == SIGINT || signal == SIGTERM) {
+    throw std::runtime_error("the simulation was interrupted");
+  }
+  try {
+    return {worker.answer(signal)};
+  } catch (const std::runtime_error&) {
+    return {.failure = std::current_exception()};
+  }
+}
+
 } // namespace
 
 std::string in_worker(const std::function<std::string()>& work) {
-  const MemoryFile replies;
-  const MemoryFile log;
-  const pid_t parent = getpid();
-  std::fflush(nullptr);
-  const pid_t worker = fork();
-  if (worker < 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot start a worker process");
+  Worker worker(work);
+  return worker.answer(worker.wait_for_end());
+}
+
+const std::string& Reply::answer() const {
+  if (failure) {
+    std::rethrow_exception(failure);
   }
-  if (worker == 0) {
-    serve(work, parent, replies.descriptor(), log.descriptor());
+  return text;
+}
+
+std::size_t usable_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+void in_workers(std::size_t count, const std::function<std::string(std::size_t)>& work,
+                const std::function<void(std::size_t, const Reply&)>& finished, std::size_t most_at_once) {
+  // Each holds three descriptors, and a process may usually have 1024.
+  constexpr std::size_t most_workers = 256;
+  Crew crew;
+  for (std::size_t next = 0; next < count || !crew.empty();) {
+    for (; next < count && crew.size() < std::clamp<std::size_t>(most_at_once, 1, most_workers); ++next) {
+      crew.try_emplace(next, [&] { return work(next); });
+    }
+    const Crew::node_type ended = crew.extract(first_to_end(crew));
+    finished(ended.key(), reply_of(ended.mapped()));
   }
-  int status = 0;
-  while (waitpid(worker, &status, 0) < 0 && errno == EINTR) {
-  }
-  std::string text = replies.read();
-  const Verdict verdict = text.empty() ? Verdict::none : Verdict{text.front()};
-  text.erase(0, 1);
-  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  if (verdict == Verdict::answer) {
-    std::fputs(log.read().c_str(), stderr);
-    return text;
-  }
-  if (verdict == Verdict::bad_input) {
-    throw InputError(text);
-  }
-  if (verdict == Verdict::failure) {
-    throw std::runtime_error(text);
-  }
-  if (signal == SIGKILL) {
-    throw std::runtime_error("the simulation was killed; this computer may have run out of memory");
-  }
-  if (verdict == Verdict::bad_input_if_aborted) {
-    throw InputError("{}: {}", text, reason_in(log.read()));
-  }
-  throw std::runtime_error(
-      fmt::format("the simulation stopped ({}): {}", signal != 0 ? strsignal(signal) : "exit", reason_in(log.read())));
 }
 
 AbortIsBadInput::AbortIsBadInput(const std::string& context) {

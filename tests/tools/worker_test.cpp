@@ -2,6 +2,9 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <map>
+
+#include <unistd.h>
 
 #include "tests/support.hpp"
 #include "tests/tools/scratch.hpp"
@@ -15,6 +18,27 @@ std::string abort_as_simgrid_does() {
 }
 
 } // namespace
+
+TEST_CASE("Many workers each answer once, and one that fails does not stop the others") {
+  std::map<std::size_t, std::string> answers;
+  const auto work = [](std::size_t index) {
+    if (index == 3) {
+      throw InputError("no threes");
+    }
+    return std::to_string(index * index);
+  };
+  const auto keep = [&](std::size_t index, const Reply& reply) {
+    answers[index] += reply.failure ? refusal([&] { reply.answer(); }) : reply.answer();
+  };
+  in_workers(6, work, keep, 3);
+  CHECK(answers == decltype(answers){{0, "0"}, {1, "1"}, {2, "4"}, {3, "no threes"}, {4, "16"}, {5, "25"}});
+}
+
+TEST_CASE("Workers run side by side, and those left are killed when the caller gives up") {
+  const auto work = [](std::size_t index) { return std::to_string(index == 0 ? pause() : 0); };
+  const auto give_up = [](std::size_t index, const Reply&) { throw InputError("after {}", index); };
+  CHECK(refusal([&] { in_workers(2, work, give_up, 2); }) == "after 1");
+}
 
 TEST_CASE("a worker's answer comes back whole, however long") {
   CHECK(in_worker([] { return std::string(5'000'000, 'x'); }).size() == 5'000'000);

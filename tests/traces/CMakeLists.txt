@@ -1,8 +1,5 @@
-find_package(nlohmann_json REQUIRED)
-
-add_library(fabricast_test_desk OBJECT desk.cpp ../tools/scratch.cpp)
-target_link_libraries(fabricast_test_desk PUBLIC fabricast_test_main fabricast_tools nlohmann_json::nlohmann_json)
-target_compile_definitions(fabricast_test_desk PRIVATE FABRICAST_BIN_DIR="$<TARGET_FILE_DIR:fabricast>")
+add_library(fabricast_test_desk OBJECT desk.cpp)
+target_link_libraries(fabricast_test_desk PUBLIC fabricast_test_scratch)
 target_compile_options(fabricast_test_desk PRIVATE -O0)
 
 fabricast_test(traces fabricast_test_desk
@@ -16,8 +13,5 @@ target_link_libraries(test_traces PRIVATE PkgConfig::Otf2)
 fabricast_test(recorder fabricast_test_desk recorder_test.cpp)
 # It runs alone, because MPI ranks spin while they wait.
 set_tests_properties(recorder PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "test cases: +0 ")
-
-add_dependencies(test_traces fabricast)
-add_dependencies(test_recorder fabricast)
 
 fabricast_test(trace_mutations fabricast_traces mutation_test.cpp ../sim/rig.cpp)

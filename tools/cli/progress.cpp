@@ -14,6 +14,10 @@ constexpr std::chrono::milliseconds quiet_start{1500};
 constexpr std::chrono::milliseconds between_draws{200};
 constexpr const char* wipe_line = "\r\033[K";
 
+Seconds seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<Seconds>(std::chrono::steady_clock::now() - start).count();
+}
+
 } // namespace
 
 ProgressLine::ProgressLine()
@@ -32,19 +36,49 @@ ReplayObservers ProgressLine::observers() {
   if (terminal_ < 0) {
     return {};
   }
-  return {.progress = [this](Seconds simulated, double fraction) { draw(simulated, fraction); }};
+  return {.progress = [this](Seconds simulated, double fraction) { draw_run(simulated, fraction); }};
 }
 
-void ProgressLine::draw(Seconds simulated, double fraction) {
+Progress ProgressLine::steps() {
+  if (terminal_ < 0) {
+    return no_progress;
+  }
+  return [this](std::string_view stage, std::size_t done, std::size_t total) { draw_steps(stage, done, total); };
+}
+
+bool ProgressLine::is_due() {
   const Clock::time_point now = Clock::now();
   if (now < next_draw_) {
-    return;
+    return false;
   }
   next_draw_ = now + between_draws;
-  const std::string done = fraction > 0 ? "about " + percent(std::min(fraction, 0.99)) + " done, " : "";
-  const std::string line = fmt::format("{}{} simulated in {:.0f} s", done, format_quantity(simulated, Dimension::time),
-                                       std::chrono::duration<double>(now - start_).count());
-  dprintf(terminal_, "%s%s", wipe_line, line.c_str());
+  return true;
+}
+
+void ProgressLine::draw_run(Seconds simulated, double fraction) {
+  if (is_due()) {
+    const std::string done = fraction > 0 ? "about " + percent(std::min(fraction, 0.99)) + " done, " : "";
+    const std::string line = fmt::format("{}{} simulated in {:.0f} s", done,
+                                         format_quantity(simulated, Dimension::time), seconds_since(start_));
+    dprintf(terminal_, "%s%s", wipe_line, line.c_str());
+  }
+}
+
+void ProgressLine::draw_steps(std::string_view stage, std::size_t done, std::size_t total) {
+  if (stage != stage_ || done < done_at_stage_start_) {
+    stage_ = stage;
+    stage_start_ = Clock::now();
+    done_at_stage_start_ = done;
+  }
+  if (is_due()) {
+    std::string line = fmt::format("{}: {} of {}", stage, done, total);
+    if (done > done_at_stage_start_ && done < total) {
+      const Seconds left = seconds_since(stage_start_) / (done - done_at_stage_start_) * (total - done);
+      line +=
+          left < 100 ? fmt::format(", about {:.0f} s left", left) : fmt::format(", about {:.0f} min left", left / 60);
+    }
+    dprintf(terminal_, "%s%s", wipe_line, line.c_str());
+  }
 }
 
 } // namespace fabricast::cli

@@ -2,11 +2,9 @@
 
 #include <cmath>
 
-#include <nlohmann/json.hpp>
+#include "tools/format/document.hpp"
 
 namespace fabricast {
-
-using Json = nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeShare, name, time_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, collective, algorithm, detail)
@@ -31,21 +29,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceReport, file, format, compute_scale, has
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenTrace, format, files, ranks, smpirun)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrittenKit, folder, files)
 
-namespace {
-
-/// Unlimited quantities become null. Bytes of a user's text that are not UTF-8 are replaced.
 std::string document(Json fields) {
   fields["format_version"] = json_format_version;
   return fields.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-template <class Items, class Describe>
-Json array_of(const Items& items, Describe describe) {
-  Json array = Json::array();
-  for (const auto& item : items) {
-    array.push_back(describe(item));
-  }
-  return array;
+Json describe_job(const Job& job) {
+  return {{"workload", job.workload}, {"options", job.options.values}, {"settings", job.settings}};
+}
+
+Job read_job(const Json& fields) {
+  return {fields.at("workload"), {fields.at("options")}, fields.at("settings")};
 }
 
 Json describe_result(const Result& result) {
@@ -64,6 +58,8 @@ Result read_result(const Json& fields) {
   }
   return result;
 }
+
+namespace {
 
 Json describe_class(const ClassSummary& node_class) {
   return {{"name", node_class.name},
@@ -116,12 +112,11 @@ Json describe_section(const ReferenceSection& section) {
 } // namespace
 
 std::string as_json(const Job& job) {
-  return document({{"workload", job.workload}, {"options", job.options.values}, {"settings", job.settings}});
+  return document(describe_job(job));
 }
 
 Job job_from_json(const std::string& text) {
-  const Json fields = Json::parse(text);
-  return {fields.at("workload"), {fields.at("options")}, fields.at("settings")};
+  return read_job(Json::parse(text));
 }
 
 std::string as_json(const Result& result) {

@@ -1,0 +1,26 @@
+#include "tools/cli/command.hpp"
+
+namespace fabricast::cli {
+
+// Each stands in the file of its area.
+Command run_command();
+Command replay_command();
+Command trace_command();
+Command platform_command();
+Command import_command();
+Command kit_command();
+Command reference_command();
+
+std::vector<Command> commands() {
+  return {
+      run_command(),       //
+      replay_command(),    //
+      trace_command(),     //
+      platform_command(),  //
+      import_command(),    //
+      kit_command(),       //
+      reference_command(), //
+  };
+}
+
+} // namespace fabricast::cli
