@@ -32,6 +32,8 @@ add_library(fabricast_sim STATIC
   replay/paths.cpp
   replay/replay.cpp
   replay/summary.cpp
+  replay/tracer.cpp
+  replay/trails.cpp
   replay/transport.cpp
   replay/transport_flows.cpp
   simgrid/engine.cpp

@@ -6,6 +6,7 @@
 #include "sim/outcome.hpp"
 #include "sim/parameter.hpp"
 #include "sim/program.hpp"
+#include "sim/watcher.hpp"
 
 namespace fabricast {
 
@@ -26,6 +27,9 @@ struct ReplayObservers {
   std::function<void(Rank rank, std::int32_t label, Seconds clock)> lap;
   /// Called for each send, those within collectives too: `count` messages of `bytes` each.
   std::function<void(Rank from, Rank to, Bytes bytes, int count)> message;
+  /// Called as each replay begins: one prediction may take several. The watcher that it gives, if any, is told the
+  /// timeline, the messages, the critical path and the load on every link. That changes no result.
+  std::function<Watcher*(const Program& program, const Allocation& allocation, const Options& options)> watcher_for;
 };
 
 /// Predicts `program` on `allocation`. Throws InputError on bad options or a deadlock. It starts SimGrid's engine,

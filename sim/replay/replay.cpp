@@ -7,6 +7,7 @@
 #include "sim/replay/meetings.hpp"
 #include "sim/replay/options.hpp"
 #include "sim/replay/summary.hpp"
+#include "sim/replay/tracer.hpp"
 #include "sim/replay/transport.hpp"
 
 namespace fabricast {
@@ -47,6 +48,9 @@ public:
       transport_.allow_wildcards();
     }
     open_lanes(*options.integer(seed_parameter()));
+    if (Watcher* watcher = observers.watcher_for ? observers.watcher_for(program, allocation, options) : nullptr) {
+      tracer_ = std::make_unique<Tracer>(*watcher, lanes_, lanes_per_rank_, ledgers_);
+    }
   }
 
   Outcome run() {
@@ -58,6 +62,11 @@ public:
     outcome.solves = network_->solves();
     outcome.algorithms = selector_.used();
     outcome.assumptions = library_.assumptions;
+    if (tracer_) {
+      Outcome with_all_links = outcome;
+      transport_.report(with_all_links, allocation_.links.size());
+      tracer_->finish(with_all_links);
+    }
     return outcome;
   }
 
@@ -150,7 +159,7 @@ private:
   void advance(Lane& lane) {
     lane.posts_left = lane.awaited != none ? few_posts : many_posts;
     if (lane.awaited != none) {
-      lane.absorb(inboxes_.collect(std::exchange(lane.awaited, none)), jitter_, ledgers_);
+      absorb(lane, std::exchange(lane.awaited, none));
     }
     while (lane.awaited == none) {
       if ((lane.posts_left <= 0 || in_time_order_) && lane.clock > transport_.now) {
@@ -162,6 +171,9 @@ private:
           continue;
         }
         lane.steps = {};
+        if (tracer_) [[unlikely]] {
+          tracer_->now_in(lane, std::nullopt);
+        }
       }
       const Operation* operation = lane.operations.next();
       if (operation == nullptr) {
@@ -207,17 +219,19 @@ private:
     if (delay.core >= 0) {
       Seconds& free_at = cores_free_at_[{lane.rank, delay.core}];
       const Seconds queued = std::max(0.0, free_at - lane.clock);
+      if (tracer_) [[unlikely]] {
+        tracer_->queues(lane, queued);
+      }
       ledgers_.edit(lane.ledger)[Cause::compute] += queued;
       lane.clock += queued;
       free_at = lane.clock + duration;
     }
-    lane.work(duration, Cause::compute, ledgers_);
+    work(lane, duration, Cause::compute);
   }
 
   void perform(Lane& lane, const op::Compute& compute) {
     lane.posts_left = std::min(lane.posts_left, few_posts);
-    lane.work(allocation_.processor_of(lane.rank).time_of(compute.kernel) * lane.noise(jitter_), compute.cause,
-              ledgers_);
+    work(lane, allocation_.processor_of(lane.rank).time_of(compute.kernel) * lane.noise(jitter_), compute.cause);
   }
 
   void perform(Lane& lane, const op::Copy& copy) {
@@ -237,6 +251,9 @@ private:
 
   void perform(Lane& lane, const op::Collective& collective) {
     if (collective.communicator->members.size() > 1) {
+      if (tracer_) [[unlikely]] {
+        tracer_->now_in(lane, collective.kind);
+      }
       lane.spend_overhead(library_.protocol.call_overhead * lane.noise(jitter_));
       lane.communicator = collective.communicator;
       lane.steps = selector_.expand(collective);
@@ -292,6 +309,9 @@ private:
     if (observers_.message) {
       observers_.message(send.envelope.from, send.envelope.to, send.bytes, send.repeats);
     }
+    if (tracer_) [[unlikely]] {
+      tracer_->watcher.message(send.envelope.from, send.envelope.to, send.bytes, send.repeats);
+    }
     Seconds overhead = library_.protocol.send_overhead;
     send.is_eager = !synchronous && send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
     if (send.is_eager) {
@@ -321,9 +341,24 @@ private:
 
   void wait_at(Lane& lane, InboxId inbox) {
     if (inboxes_.wait(inbox, id_of(lane))) {
-      lane.absorb(inboxes_.collect(inbox), jitter_, ledgers_);
+      absorb(lane, inbox);
     } else {
       lane.awaited = inbox;
+    }
+  }
+
+  void absorb(Lane& lane, InboxId inbox) {
+    if (tracer_) [[unlikely]] {
+      return tracer_->absorb(lane, inboxes_.collect(inbox), jitter_);
+    }
+    lane.absorb(inboxes_.collect(inbox), jitter_, ledgers_);
+  }
+
+  void work(Lane& lane, Seconds duration, Cause cause) {
+    const Seconds start = lane.clock;
+    lane.work(duration, cause, ledgers_);
+    if (tracer_) [[unlikely]] {
+      tracer_->worked(lane, start, cause);
     }
   }
 
@@ -333,6 +368,7 @@ private:
   int lanes_per_rank_;
   bool in_time_order_;
   double jitter_;
+  std::unique_ptr<Tracer> tracer_; // of a watched replay
   Library library_;
   Selector selector_;
   std::unique_ptr<Network> network_;
