@@ -21,11 +21,12 @@ namespace {
 /// A machine from the catalog or a user's TOML file.
 class MachinePlatform final : public Platform {
 public:
-  explicit MachinePlatform(Description described) : machine_(std::make_shared<Machine>(std::move(described))) {}
+  explicit MachinePlatform(Description described)
+      : fit_(described.fit), machine_(std::make_shared<Machine>(std::move(described))) {}
 
   PlacedJob place(const Options& options, const RankWish& wish) const override {
     MachineJob job = seat_job(machine_, options, wish);
-    return {std::move(job.allocation), job.placement};
+    return {std::move(job.allocation), job.placement, fit_};
   }
 
   PlatformSummary summary(const Options& options) const override {
@@ -85,6 +86,7 @@ public:
   }
 
 private:
+  std::shared_ptr<const FitRecord> fit_;
   std::shared_ptr<const Machine> machine_;
 
   /// The one asked for, or else the first with GPUs, which has the most to show.
@@ -120,10 +122,10 @@ std::unique_ptr<Platform> open_platform(const Options& options, const std::vecto
     }
     return open_xml_platform(name);
   }
-  Description described = read_description(name);
-  std::vector<Assignment> assignments;
-  std::ranges::transform(settings, std::back_inserter(assignments), parse_setting);
-  described.assign(std::move(assignments));
+  return open_machine(read_description(name, settings));
+}
+
+std::unique_ptr<Platform> open_machine(Description described) {
   return std::make_unique<MachinePlatform>(std::move(described));
 }
 

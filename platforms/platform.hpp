@@ -10,6 +10,9 @@
 
 namespace fabricast {
 
+struct Description;
+struct FitRecord;
+
 /// The job options that choose a platform and place a job on it. `--set` and `--seed` are apart.
 const Parameters& platform_parameters();
 
@@ -36,6 +39,7 @@ struct Placement {
 struct PlacedJob {
   std::unique_ptr<Allocation> allocation; // may refer to the platform
   Placement placement;
+  std::shared_ptr<const FitRecord> fit; // how well the platform matched real runs; null if it was never calibrated
 };
 
 struct ClassSummary {
@@ -111,6 +115,9 @@ public:
 /// Opens `--platform` and applies each "KEY=VALUE" of `settings`. An XML file goes into SimGrid's engine, which can
 /// take only one and may abort on it, so this belongs in a worker process.
 std::unique_ptr<Platform> open_platform(const Options& options, const std::vector<std::string>& settings);
+
+/// From a description that is already read, for a caller that tries many values.
+std::unique_ptr<Platform> open_machine(Description described);
 
 /// From the text of a machine file that is yet to be written at `path`.
 std::unique_ptr<Platform> open_machine_text(std::string_view toml, const std::string& path);

@@ -19,12 +19,18 @@ auto read_option(const Options& options, const Parameter& parameter, Parse parse
   }
 }
 
+std::string range_text(const Parameter& parameter) {
+  const Dimension dimension = parameter.dimension.value();
+  const std::string low = format_quantity(parameter.least, dimension);
+  return parameter.most == unlimited ? low + " or more" : low + " to " + format_quantity(parameter.most, dimension);
+}
+
 } // namespace
 
 double Parameter::parse_number(std::string_view text) const {
   const double value = parse_quantity(text, dimension.value());
   if (value < least || value > most || !std::isfinite(value)) {
-    throw InputError("'{}' is out of range; it must be {}", text, describe_values());
+    throw InputError("'{}' is out of range; it must be {}", text, range_text(*this));
   }
   return value;
 }
@@ -45,8 +51,12 @@ std::string Parameter::describe_values() const {
   if (!dimension) {
     return fmt::format("{}", fmt::join(choices, ", "));
   }
-  const std::string low = format_quantity(least, *dimension);
-  return most == unlimited ? low + " or more" : low + " to " + format_quantity(most, *dimension);
+  std::string text = range_text(*this);
+  if (fitting) {
+    text += fmt::format("; fitted within {} to {}", format_quantity(fitting.least, *dimension),
+                        format_quantity(fitting.most, *dimension));
+  }
+  return text;
 }
 
 std::vector<std::string> names_of(const Parameters& parameters) {

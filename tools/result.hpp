@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,13 @@ struct SeedSpread {
   Seconds mean_s = 0, least_s = 0, most_s = 0;
 };
 
+/// Where the real time is expected, given how well the platform matched real runs.
+struct Interval {
+  Seconds low_s = 0, high_s = 0;
+  double confidence = 0; // the share of real runs that should fall inside
+  std::string basis;     // in words, what it rests on
+};
+
 /// A prediction. The members are named as in its JSON, which docs/results.md describes.
 struct Result {
   std::string workload;
@@ -54,7 +62,8 @@ struct Result {
   Seconds time_s = 0;
   std::string time_covers;
   SeedSpread over_seeds;
-  FigureValues figures; // in JSON, each is a field of its own
+  std::optional<Interval> interval; // on a fitted platform
+  FigureValues figures;             // in JSON, each is a field of its own
   std::int64_t messages = 0;
   Bytes bytes = 0;
   std::vector<TimeShare> phases;        // of the average rank; they sum to `time_s`

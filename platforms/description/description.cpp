@@ -70,6 +70,14 @@ const Entry& Description::part(const std::string& section, const std::string& pa
   return known[find_name(section + " part", part_name, names_in(known))];
 }
 
+Description read_description(const std::string& name_or_path, const std::vector<std::string>& settings) {
+  Description described = read_description(name_or_path);
+  std::vector<Assignment> assignments;
+  std::ranges::transform(settings, std::back_inserter(assignments), parse_setting);
+  described.assign(std::move(assignments));
+  return described;
+}
+
 Assignment parse_setting(const std::string& setting) {
   const std::string place = "--set " + setting;
   return located(place, [&] {

@@ -34,6 +34,7 @@ struct Description {
   Values common; // of the whole machine; a new class starts from these
   std::vector<Entry> classes;
   std::vector<PartitionSummary> partitions;
+  std::shared_ptr<const FitRecord> fit; // null if it was never calibrated
 
   /// Parts are swapped first, so that the other assignments refine the new part.
   void assign(std::vector<Assignment> assignments);
@@ -56,6 +57,9 @@ Description read_description(const std::string& name_or_path);
 
 /// The same for a file that is not on disk.
 Description read_description_text(std::string_view text, const std::string& path);
+
+/// The machine that `--platform` names, under each "KEY=VALUE" of `settings`.
+Description read_description(const std::string& name_or_path, const std::vector<std::string>& settings);
 
 /// Reads `--set [CLASS.]KEY=VALUE`.
 Assignment parse_setting(const std::string& setting);

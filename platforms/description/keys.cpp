@@ -19,6 +19,14 @@ struct Range {
   double most = unlimited;
   std::vector<std::string> choices;
   bool is_list = false;
+  Fitting fitting;
+
+  /// Lets `calibrate` fit the value. It tries one only on runs whose critical path has the row's causes.
+  Range fit(const Fitting& how) const {
+    Range range = *this;
+    range.fitting = how;
+    return range;
+  }
 };
 
 struct Default {
@@ -75,6 +83,7 @@ private:
       Key key{
           {name, help, fallback.text, range.dimension, range.least, range.most, range.choices}, owner, use, bears_on};
       key.is_list = range.is_list;
+      key.parameter.fitting = range.fitting;
       if (!fallback.text.empty()) {
         Value value = key.parse(fallback.text);
         value.origin = fallback.origin;
@@ -100,9 +109,11 @@ private:
       {"nic.count", "Network ports of a node", whole(1, 64), Use::network, {nic}, {"1", "no count is given"}},
       {"pcie.generation", "Generation of every PCIe link; by default the older of the CPU's and the device's",
        generation_, Use::pcie, {pcie}},
-      {"pcie.efficiency", "Payload over the raw rate of a PCIe link", share_, Use::pcie, {pcie},
+      {"pcie.efficiency", "Payload over the raw rate of a PCIe link",
+       share_.fit(Fitting::rated(0.05, 0.95, 1.12)), Use::pcie, {pcie},
        {"82%", "25.8 of 31.5 GB/s in host-to-A100 copies on Princeton's Della", Origin::measured}},
-      {"pcie.latency", "Latency of a PCIe link and the port behind it", delay_, Use::pcie, {latency},
+      {"pcie.latency", "Latency of a PCIe link and the port behind it",
+       delay_.fit(Fitting::smooth(20e-9, 2e-6, 1.5)), Use::pcie, {latency},
        {"150 ns", "a share of the 1 us between two nodes on one switch"}},
       {"pcie.layout", "PCIe tree, as '(gpu0 gpu1 nic0) gpu2 | [gpu3 nic1]': | parts sockets, () is a switch, [] a "
        "shared host bridge, {} a NUMA domain; devices left out are spread evenly",
@@ -111,9 +122,11 @@ private:
        "nvlink.links", one_of({"none", "pairs", "mesh", "switch", "listed"}),
        Use::gpu_ranks, {nvlink, pcie}, {"none", "no NVLink is stated"}},
       {"nvlink.links", "NVLinks of a listed wiring, as 'gpu0 gpu1 x2; gpu0 gpu2; ...'", list_, Use::nvlink, {nvlink}},
-      {"nvlink.efficiency", "Payload over the raw rate of an NVLink", share_, Use::nvlink, {nvlink},
+      {"nvlink.efficiency", "Payload over the raw rate of an NVLink",
+       share_.fit(Fitting::rated(0.05, 1, 1.15)), Use::nvlink, {nvlink},
        {"88%", "396 of 450 GB/s between two H100s, in Bekman's ML Engineering book", Origin::measured}},
-      {"nvlink.latency", "Latency from GPU to GPU over NVLink", delay_, Use::nvlink, {latency},
+      {"nvlink.latency", "Latency from GPU to GPU over NVLink",
+       delay_.fit(Fitting::smooth(100e-9, 10e-6)), Use::nvlink, {latency},
        {"600 ns", "the shortest ring step that NCCL plans with"}}});
   }
 
@@ -126,24 +139,32 @@ private:
       {"cpu.fp16-flops-per-cycle", "The same for a 16-bit matrix unit, if there is one", whole(1, 1 << 20),
        Use::cpu_ranks, {compute}},
       {"cpu.gemm-efficiency", "Rate of a large matrix product over the peak at base clock",
-       {Dimension::fraction, 0.001, 2},
-       Use::cpu_ranks, {compute}, {"90%", "a tuned BLAS on cores that hold their base clock"}},
-      {"cpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate", whole(0, 65536),
-       Use::cpu_ranks, {compute}, {"12", "about the side of a BLAS register block"}},
-      {"cpu.fft-efficiency", "Rate of transforms in cache over the peak, counting 5 n log2 n", share_,
-       Use::cpu_ranks, {compute}, {"30%", "typical of FFTW on 256-bit vectors"}},
+       Range{Dimension::fraction, 0.001, 2}.fit(Fitting::rated(0.05, 1.6, 1.25)), Use::cpu_ranks, {compute},
+       {"90%", "a tuned BLAS on cores that hold their base clock"}},
+      {"cpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate",
+       whole(0, 65536).fit(Fitting::smooth(1, 512)), Use::cpu_ranks, {compute},
+       {"12", "about the side of a BLAS register block"}},
+      {"cpu.fft-efficiency", "Rate of transforms in cache over the peak, counting 5 n log2 n",
+       share_.fit(Fitting::smooth(0.01, 0.9)), Use::cpu_ranks, {compute},
+       {"30%", "typical of FFTW on 256-bit vectors"}},
       {"cpu.memory-bandwidth", "Peak memory bandwidth of one socket", rate_, Use::anything, {compute, packing, memory}},
-      {"cpu.memory-efficiency", "Sustained memory bandwidth over the peak", share_,
-       Use::anything, {compute, packing, memory}, {"78%", "typical of STREAM on all cores"}},
-      {"cpu.core-bandwidth", "Memory traffic, read plus written, that one core can cause", rate_,
-       Use::cpu_ranks, {compute, packing}, {"14 GB/s", "typical of STREAM on one core"}},
-      {"cpu.copy-rate", "Rate of one message between two ranks of a node", rate_, Use::anything, {memory},
+      {"cpu.memory-efficiency", "Sustained memory bandwidth over the peak",
+       share_.fit(Fitting::rated(0.1, 0.95, 1.2)), Use::anything, {compute, packing, memory},
+       {"78%", "typical of STREAM on all cores"}},
+      {"cpu.core-bandwidth", "Memory traffic, read plus written, that one core can cause",
+       rate_.fit(Fitting::smooth(2e9, 150e9, 1.5)), Use::cpu_ranks, {compute, packing},
+       {"14 GB/s", "typical of STREAM on one core"}},
+      {"cpu.copy-rate", "Rate of one message between two ranks of a node",
+       rate_.fit(Fitting::smooth(0.5e9, 100e9, 1.6)), Use::anything, {memory},
        {"11.5 GB/s", "IMB PingPong inside a node of HPC Midlands+ Athena", Origin::measured}},
-      {"cpu.copy-latency", "Latency from core to core, without the library's time", delay_, Use::cpu_ranks, {latency},
+      {"cpu.copy-latency", "Latency from core to core, without the library's time",
+       delay_.fit(Fitting::smooth(20e-9, 2e-6)), Use::cpu_ranks, {latency},
        {"130 ns", "the hardware's share of the 0.28 us in IMB PingPong on Athena"}},
-      {"cpu.link-bandwidth", "Payload rate from one socket to another, all links together", rate_,
-       Use::anything, {socket}, {"32 GB/s", "two UPI links of 21 GB/s, less coherence traffic"}},
-      {"cpu.link-latency", "Added latency from one socket to another", delay_, Use::anything, {latency},
+      {"cpu.link-bandwidth", "Payload rate from one socket to another, all links together",
+       rate_.fit(Fitting::smooth(3e9, 300e9, 1.5)), Use::anything, {socket},
+       {"32 GB/s", "two UPI links of 21 GB/s, less coherence traffic"}},
+      {"cpu.link-latency", "Added latency from one socket to another",
+       delay_.fit(Fitting::smooth(20e-9, 1e-6, 1.5)), Use::anything, {latency},
        {"70 ns", "typical of remote over local memory"}},
       {"cpu.pcie-generation", "Newest PCIe generation of the CPU", generation_, Use::pcie, {pcie}}});
   }
@@ -155,19 +176,25 @@ private:
       {"gpu.fp64-tensor", "Peak FP64 rate of the tensor cores, if they take it", speed_, Use::gpu_ranks, {compute}},
       {"gpu.fp16-tensor", "Peak dense FP16 rate of the tensor cores, if there are any",
        speed_, Use::gpu_ranks, {compute}},
-      {"gpu.gemm-efficiency", "Rate of a large matrix product over the peak", share_, Use::gpu_ranks, {compute},
+      {"gpu.gemm-efficiency", "Rate of a large matrix product over the peak",
+       share_.fit(Fitting::rated(0.05, 1, 1.2)), Use::gpu_ranks, {compute},
        {"85%", "between the 80% and 87% measured on H100 and A100"}},
-      {"gpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate", whole(0, 65536),
-       Use::gpu_ranks, {compute}, {"32", "about the depth of a cuBLAS tile"}},
+      {"gpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate",
+       whole(0, 65536).fit(Fitting::smooth(4, 2048)), Use::gpu_ranks, {compute},
+       {"32", "about the depth of a cuBLAS tile"}},
       {"gpu.gemm-tile-bandwidth", "Rate at which all multiprocessors load and store the tiles of a product, pausing "
-       "their arithmetic; by default the peak memory bandwidth", rate_, Use::gpu_ranks, {compute}},
-      {"gpu.fft-efficiency", "Rate of transforms over the vector peak, where memory does not limit them", share_,
-       Use::gpu_ranks, {compute}, {"60%", "butterflies cannot fuse every add with a multiply"}},
+       "their arithmetic; by default the peak memory bandwidth",
+       rate_.fit(Fitting::smooth(50e9, 50e12, 2, "gpu.memory-bandwidth")), Use::gpu_ranks, {compute}},
+      {"gpu.fft-efficiency", "Rate of transforms over the vector peak, where memory does not limit them",
+       share_.fit(Fitting::smooth(0.02, 0.9, 1.5)), Use::gpu_ranks, {compute},
+       {"60%", "butterflies cannot fuse every add with a multiply"}},
       {"gpu.memory", "Memory of one GPU", capacity_},
       {"gpu.memory-bandwidth", "Peak memory bandwidth", rate_, Use::gpu_ranks, {compute, packing}},
-      {"gpu.memory-efficiency", "Sustained memory bandwidth over the peak", share_, Use::gpu_ranks, {compute, packing},
+      {"gpu.memory-efficiency", "Sustained memory bandwidth over the peak",
+       share_.fit(Fitting::rated(0.1, 0.97, 1.12)), Use::gpu_ranks, {compute, packing},
        {"83%", "1293 of 1555 GB/s in p2pBandwidthLatencyTest on an A100", Origin::measured}},
-      {"gpu.launch", "Time to start a kernel", delay_, Use::gpu_ranks, {compute, packing},
+      {"gpu.launch", "Time to start a kernel",
+       delay_.fit(Fitting::smooth(0.5e-6, 50e-6)), Use::gpu_ranks, {compute, packing},
        {"2.3 us", "back-to-back kernels in p2pBandwidthLatencyTest on an A100", Origin::measured}},
       {"gpu.pcie-generation", "Newest PCIe generation of the GPU", generation_, Use::gpu_ranks, {pcie}},
       {"gpu.pcie-lanes", "Width of the GPU's PCIe link", whole(1, 64), Use::gpu_ranks, {pcie},
@@ -181,12 +208,15 @@ private:
     add(Owner::part, {
       {"nic.bandwidth", "Data rate of one port, each way; the fabric's cables follow it", rate_,
        Use::network, {nic, fabric}},
-      {"nic.efficiency", "Payload over the data rate", share_, Use::network, {nic, fabric},
+      {"nic.efficiency", "Payload over the data rate",
+       share_.fit(Fitting::rated(0.05, 1, 1.1)), Use::network, {nic, fabric},
        {"98.4%", "12.3 of 12.5 GB/s in OSU bandwidth tests on Cambridge's CSD3", Origin::measured}},
-      {"nic.latency", "Latency of a NIC, sending or receiving", delay_, Use::network, {latency},
+      {"nic.latency", "Latency of a NIC, sending or receiving",
+       delay_.fit(Fitting::smooth(20e-9, 30e-6)), Use::network, {latency},
        {"140 ns", "a share of the 1 us between two nodes on one switch"}},
-      {"nic.message-rate", "Most small messages that a port sends in a second", {Dimension::frequency, 1, 1e15},
-       Use::network, {nic}, {"80 M/s", "as measured on HDR100"}},
+      {"nic.message-rate", "Most small messages that a port sends in a second",
+       Range{Dimension::frequency, 1, 1e15}.fit(Fitting::smooth(0.5e6, 1e9, 2.5)), Use::network, {nic},
+       {"80 M/s", "as measured on HDR100"}},
       {"nic.pcie-generation", "Newest PCIe generation of the NIC; by default the CPU's",
        generation_, Use::network, {pcie}},
       {"nic.pcie-lanes", "Width of the NIC's PCIe link", whole(1, 64), Use::network, {pcie},
@@ -227,7 +257,8 @@ private:
        list_, Use::network, {fabric}},
       {"fabric.forwarding", "Links that a graph's static routing takes to some NICs, as 'leaf0-to-spine1 node-[4-7]; "
        "...'; by default shortest paths", list_, Use::network, {fabric}},
-      {"fabric.hop-latency", "Latency of a switch and the cable into it", delay_, Use::network, {latency},
+      {"fabric.hop-latency", "Latency of a switch and the cable into it",
+       delay_.fit(Fitting::smooth(30e-9, 2e-6, 1.5)), Use::network, {latency},
        {"120 ns", "90 ns in the switch and six metres of cable"}},
       {"fabric.bridge-cables", "Cables from the top of this fabric to the machine's other fabrics", whole(1, 65536),
        Use::bridge, {fabric}, {"36", "one switch's worth; the joint is not described"}}});
@@ -240,8 +271,9 @@ private:
       {"fault.dead-links", "Links that carry nothing, either way", list_},
       {"fault.slow-nodes", "Nodes and the share of their compute speed that is left, as 'node-[2-3]:80%'", list_},
       {"fault.dead-nodes", "Nodes that no job may use", list_},
-      {"background.load", "What each NIC of a background job sends, over its rate", {Dimension::fraction, 0, 1},
-       Use::network, {fabric}, {"0", "the job runs alone", Origin::user}},
+      {"background.load", "What each NIC of a background job sends, over its rate",
+       Range{Dimension::fraction, 0, 1}.fit(Fitting::smooth(0, 1)), Use::network, {nic, fabric},
+       {"0", "the job runs alone", Origin::user}},
       {"background.share", "Share of the machine's nodes in the background job, as far as they are free",
        {Dimension::fraction, 0, 1}, Use::network, {fabric}, {"100%", "a full machine", Origin::user}},
       {"background.nodes", "Nodes in the background job, in place of background.share", whole(0, most_nodes),
@@ -253,12 +285,13 @@ private:
 
   void declare_machine() {
     add(Owner::machine, {
-      {"noise.jitter", "Variation of compute and per-message CPU times, either way", {Dimension::fraction, 0, 1},
-       Use::anything, {compute}, {"3%", "as dgemm varies on Grid'5000's Dahu"}},
+      {"noise.jitter", "Variation of compute and per-message CPU times, either way",
+       Range{Dimension::fraction, 0, 1}.fit(Fitting::smooth(0.002, 0.5)), Use::anything, {compute},
+       {"3%", "as dgemm varies on Grid'5000's Dahu"}},
       {"noise.skew", "Spread of the ranks' start times", {Dimension::time, 0, 3600}, Use::anything, {skew},
        {"4 us", "as a barrier releases 64 ranks in SST's packet model"}}});
     for (const Parameter* parameter : library_parameters()) {
-      keys.push_back({*parameter, Owner::machine, Use::anything, {overhead}});
+      keys.push_back({*parameter, Owner::machine, Use::anything, {overhead, latency}});
     }
   }
   // clang-format on

@@ -12,7 +12,8 @@ ProtocolField quantity(const char* name, Dimension dimension, double least, doub
   return {{name, help, "", dimension, least, most},
           [](Protocol& protocol, const Parameter& parameter, std::string_view text) {
             protocol.*member = parameter.parse_number(text);
-          }};
+          },
+          [](const Protocol& protocol) { return protocol.*member; }};
 }
 
 template <double Protocol::*member>
@@ -33,21 +34,33 @@ std::vector<ProtocolField> declare_fields() {
   const std::vector<std::string> reaches = {"none", "NVL", "PIX", "PXB", "PHB", "NODE", "SYS"};
   const std::vector<std::string> switches = {"no", "yes"};
   return {
-      time<&Protocol::send_overhead>("send-overhead", "CPU time to start a send").under(Cause::overhead),
-      time<&Protocol::receive_overhead>("receive-overhead", "CPU time to complete a receive").under(Cause::overhead),
-      time<&Protocol::call_overhead>("call-overhead", "Time to enter a collective").under(Cause::overhead),
-      time<&Protocol::gpu_latency>("gpu-latency", "Added latency of a message in GPU memory"),
-      time<&Protocol::staging_latency>("staging-latency", "Added latency of each copy between a GPU and host memory"),
+      time<&Protocol::send_overhead>("send-overhead", "CPU time to start a send")
+          .under(Cause::overhead)
+          .fit(Fitting::smooth(10e-9, 20e-6)),
+      time<&Protocol::receive_overhead>("receive-overhead", "CPU time to complete a receive")
+          .under(Cause::overhead)
+          .fit(Fitting::smooth(10e-9, 20e-6)),
+      time<&Protocol::call_overhead>("call-overhead", "Time to enter a collective")
+          .under(Cause::overhead)
+          .fit(Fitting::smooth(10e-9, 100e-6)),
+      time<&Protocol::gpu_latency>("gpu-latency", "Added latency of a message in GPU memory")
+          .fit(Fitting::smooth(50e-9, 50e-6)),
+      time<&Protocol::staging_latency>("staging-latency", "Added latency of each copy between a GPU and host memory")
+          .fit(Fitting::smooth(0.1e-6, 100e-6)),
       quantity<&Protocol::eager_limit_bytes>("eager-limit", Dimension::size, 0, unlimited,
-                                             "Largest message sent between nodes without waiting for its receive"),
+                                             "Largest message sent between nodes without waiting for its receive")
+          .fit(Fitting::threshold(256, 1 << 20)),
       quantity<&Protocol::local_eager_limit_bytes>("local-eager-limit", Dimension::size, 0, unlimited,
-                                                   "The same inside a node"),
+                                                   "The same inside a node")
+          .fit(Fitting::threshold(256, 1 << 20)),
       quantity<&Protocol::buffered_eager_limit_bytes>("buffered-eager-limit", Dimension::size, 0, unlimited,
                                                       "Largest eager message whose sender goes on before it has left"),
       quantity<&Protocol::eager_copy_rate>("eager-copy-rate", Dimension::bandwidth, 1, unlimited,
-                                           "Rate at which an eager message is copied to or from the library's buffers"),
+                                           "Rate at which an eager message is copied to or from the library's buffers")
+          .fit(Fitting::smooth(0.5e9, 200e9)),
       quantity<&Protocol::handshake_latencies>("handshake-latencies", Dimension::number, 0, 10,
-                                               "Path latencies spent before a larger message starts"),
+                                               "Path latencies spent before a larger message starts")
+          .fit(Fitting::smooth(1, 10, 1.5)),
       choice<&Protocol::peer_limit>("peer-limit", reaches,
                                     "Farthest path over which GPUs exchange directly; beyond it, through host memory")
           .under(Cause::socket),
