@@ -2,11 +2,13 @@ add_library(fabricast_platforms STATIC
   assumptions.cpp
   drawing.cpp
   faults.cpp
+  hardware.cpp
   input.cpp
   machine.cpp
   machine_allocation.cpp
   options.cpp
   platform.cpp
+  toml_file.cpp
   description/catalog.cpp
   description/description.cpp
   description/keys.cpp

@@ -30,6 +30,7 @@ struct Assignment {
 struct Description {
   std::string name;
   std::string summary;
+  std::vector<std::string> files; // of the user's, that it was read from
   std::map<std::string, std::vector<Entry>> parts = {{"cpu", {}}, {"gpu", {}}, {"nic", {}}};
   Values common; // of the whole machine; a new class starts from these
   std::vector<Entry> classes;

@@ -2,11 +2,11 @@
 #include <filesystem>
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include "platforms/description/catalog.hpp"
 #include "platforms/description/description.hpp"
 #include "platforms/input.hpp"
+#include "platforms/toml_file.hpp"
 
 namespace fabricast {
 namespace {
@@ -15,58 +15,11 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t format_version = 1;
 constexpr std::size_t longest_chain = 8;
-constexpr std::size_t most_entries = 1024;
 constexpr std::size_t most_file_bytes = 16'000'000;
 
 const std::vector<std::string>& origin_words() {
   static const std::vector<std::string> words = {"measured", "data-sheet", "assumed"}; // in the order of Origin
   return words;
-}
-
-std::string place_of(const toml::source_region& source) {
-  return fmt::format("{}:{}", source.path ? *source.path : "", source.begin.line);
-}
-
-std::string place_of(const toml::node& node) {
-  return place_of(node.source());
-}
-
-std::string text_of(const toml::node& node, std::string_view name) {
-  if (const auto* text = node.as_string()) {
-    return text->get();
-  }
-  if (!node.is_number()) {
-    throw InputError("{}: {} takes one number, or one text in quotes", place_of(node), name);
-  }
-  return fmt::format("{}", node.value_or(unlimited));
-}
-
-std::vector<std::string> texts_of(const toml::node& node, std::string_view name) {
-  if (!node.is_array()) {
-    return {text_of(node, name)};
-  }
-  std::vector<std::string> texts;
-  for (const toml::node& item : *node.as_array()) {
-    texts.push_back(text_of(item, name));
-  }
-  return texts;
-}
-
-using Member = std::pair<std::string, const toml::node*>;
-
-/// In the order of the file, which toml++ does not keep.
-std::vector<Member> members_of(const toml::node& node, std::string_view name) {
-  const toml::table* table = node.as_table();
-  if (table == nullptr || table->size() > most_entries) {
-    throw InputError("{}: '{}' must be a table, like [{}], of at most {} entries", place_of(node), name, name,
-                     most_entries);
-  }
-  std::vector<Member> members;
-  for (const auto& [key, value] : *table) {
-    members.emplace_back(key.str(), &value);
-  }
-  std::ranges::stable_sort(members, {}, [](const Member& member) { return member.second->source().begin.line; });
-  return members;
 }
 
 /// Gathers the values under `node`. An origin stated in a table holds for all below it that state none.
@@ -153,11 +106,12 @@ public:
       throw InputError("more than {} files extend one another; merge some", longest_chain);
     }
     chain_.push_back(path);
+    description.files.push_back(path);
     read(text, path);
   }
 
   void read(std::string_view text, const fs::path& path) {
-    toml::table file = parse(text, path.string());
+    toml::table file = parse_toml(text, path.string(), format_version);
     if (const toml::node* base = file.get("extends")) {
       const std::string name = text_of(*base, "extends");
       located(place_of(*base), [&] { read_machine(name, path.parent_path()); });
@@ -182,21 +136,6 @@ public:
 
 private:
   std::vector<fs::path> chain_;
-
-  static toml::table parse(std::string_view text, const std::string& path) {
-    toml::table file;
-    try {
-      file = toml::parse(text, path);
-    } catch (const toml::parse_error& error) {
-      throw InputError("{}: not valid TOML: {}. Values with units go in quotes, like \"200 Gb/s\"",
-                       place_of(error.source()), error.description());
-    }
-    const toml::node* format = file.get("format");
-    if (format != nullptr && format->value<std::int64_t>() != format_version) {
-      throw InputError("{}: this program reads format = {} only", place_of(*format), format_version);
-    }
-    return file;
-  }
 
   template <class Action>
   static void for_each_table(toml::table& file, const std::string& group, Action action) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "workloads/traces/lines.hpp"
 #include "workloads/traces/trace.hpp"
 
@@ -20,6 +22,8 @@ std::string native_rank_file(const std::string& folder, Rank rank);
 bool is_simgrid_action(Words words);
 Recording read_simgrid_actions(Lines& lines, const Region& region);
 Recording read_simgrid_index(Lines& lines, const Region& region);
+/// The file that a line of an index names; empty if there is none.
+std::string find_listed_file(const std::filesystem::path& index, const std::filesystem::path& listed);
 
 Recording read_goal(Lines& lines, const Region& region);
 

@@ -201,19 +201,6 @@ private:
   BlockList sent_, received_;
 };
 
-/// SimGrid takes a path from the folder in which it ran. The index's own is tried first, and its last parts too, since
-/// traces get moved.
-std::string find_listed_file(const fs::path& index, const fs::path& listed) {
-  const fs::path folder = index.parent_path();
-  for (const fs::path& path : {folder / listed, listed, folder / listed.parent_path().filename() / listed.filename(),
-                               folder / listed.filename()}) {
-    if (std::error_code error; fs::is_regular_file(path, error)) {
-      return path;
-    }
-  }
-  return {};
-}
-
 } // namespace
 
 bool is_simgrid_action(Words words) {
@@ -231,6 +218,19 @@ Recording read_simgrid_actions(Lines& lines, const Region& region) {
   SimgridReader reader(static_cast<Rank>(last_rank + 1), region);
   reader.read(again, std::nullopt);
   return reader.finish();
+}
+
+/// SimGrid takes a path from the folder in which it ran. The index's own is tried first, and its last parts too, since
+/// traces get moved.
+std::string find_listed_file(const fs::path& index, const fs::path& listed) {
+  const fs::path folder = index.parent_path();
+  for (const fs::path& path : {folder / listed, listed, folder / listed.parent_path().filename() / listed.filename(),
+                               folder / listed.filename()}) {
+    if (std::error_code error; fs::is_regular_file(path, error)) {
+      return path;
+    }
+  }
+  return {};
 }
 
 Recording read_simgrid_index(Lines& lines, const Region& region) {
