@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(Fabricast VERSION 0.1.0 LANGUAGES CXX)
+project(Fabricast VERSION 0.2.0 LANGUAGES C CXX
+  DESCRIPTION "Predicts how long communication-bound codes take on a cluster")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -11,6 +12,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# The program and the shared library are linked from the same objects; the flag keeps their calls inlined.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -24,13 +28,16 @@ find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
+set(CMAKE_INSTALL_DOCDIR share/doc/fabricast CACHE PATH "Where the manual and the examples go")
+include(GNUInstallDirs)
 include(sim/embed.cmake)
+include(sim/link.cmake)
 add_subdirectory(sim)
 add_subdirectory(platforms)
 add_subdirectory(workloads)
 add_subdirectory(tools)
 
 include(CTest)
-if(BUILD_TESTING)
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tests)
 endif()

@@ -43,3 +43,6 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fabricast ${cli_sources})
 target_link_libraries(fabricast PRIVATE fabricast_tools CLI11::CLI11)
 install(TARGETS fabricast)
+
+add_subdirectory(api)
+add_subdirectory(packaging)

@@ -1,6 +1,7 @@
 #include "tools/platform_queries.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "sim/errors.hpp"
 #include "tools/format/render.hpp"
@@ -35,6 +36,21 @@ std::string show_platform(const Job& job, Format format) {
 
 std::string show_route(const Job& job, const std::string& from, const std::string& to, Format format) {
   return ask(job, [&](const Platform& platform) { return render(platform.route(job.options, from, to), format); });
+}
+
+std::vector<std::string> class_names(const Job& job) {
+  std::istringstream lines(ask(job, [&](const Platform& platform) {
+    std::string text;
+    for (const ClassSummary& node_class : platform.summary(job.options).classes) {
+      text += node_class.name + "\n";
+    }
+    return text;
+  }));
+  std::vector<std::string> names;
+  for (std::string name; std::getline(lines, name);) {
+    names.push_back(name);
+  }
+  return names;
 }
 
 Link end_to_end(const RouteSummary& route) {

@@ -13,6 +13,7 @@ enum class Format { text, json };
 std::string list_platforms(Format format);
 std::string show_platform(const Job& job, Format format);
 std::string show_route(const Job& job, const std::string& from, const std::string& to, Format format);
+std::vector<std::string> class_names(const Job& job);
 
 /// What a lone message sees of a route: the least rate and the sum of the latencies.
 Link end_to_end(const RouteSummary& route);

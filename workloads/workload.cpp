@@ -20,8 +20,10 @@ std::int64_t count_operations(const Program& program) {
   return count;
 }
 
-const std::vector<Workload>& workloads() {
-  static const std::vector<Workload> all = [] {
+namespace {
+
+std::vector<Workload>& registry() {
+  static std::vector<Workload> all = [] {
     std::vector<Workload> found = {fft::workload(), linpack::hpl_ai_workload(), linpack::hpl_workload()};
     for (const std::vector<Workload>& more : {micro::point_to_point_workloads(), micro::collective_workloads()}) {
       found.insert(found.end(), more.begin(), more.end());
@@ -29,6 +31,21 @@ const std::vector<Workload>& workloads() {
     return found;
   }();
   return all;
+}
+
+} // namespace
+
+const std::vector<Workload>& workloads() {
+  return registry();
+}
+
+void add_workload(Workload workload) {
+  for (const Workload& other : workloads()) {
+    if (same_name(other.name, workload.name)) {
+      throw InputError("there is a workload named '{}' already; choose another name", other.name);
+    }
+  }
+  registry().push_back(std::move(workload));
 }
 
 const Workload& find_workload(std::string_view name) {

@@ -83,6 +83,9 @@ struct Workload {
 /// Every workload, in the order of the help page.
 const std::vector<Workload>& workloads();
 
+/// Lets jobs name a workload of your own. It may move the others, so keep no reference to one across it.
+void add_workload(Workload workload);
+
 /// Throws InputError with the nearest name.
 const Workload& find_workload(std::string_view name);
 

@@ -1,8 +1,4 @@
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
-# Linked statically, since every run of the program would pay for loading libarchive and the ten libraries under it.
-find_library(ARCHIVE_LIBRARY libarchive.a REQUIRED)
-find_library(ZLIB_LIBRARY libz.a REQUIRED)
-find_library(CSV_LIBRARY libcsv.a REQUIRED)
 
 add_library(fabricast_import STATIC
   cabling.cpp
@@ -37,5 +33,6 @@ add_library(fabricast_import STATIC
   readers/table_cells.cpp)
 target_link_libraries(fabricast_import
   PUBLIC fabricast_platforms
-  PRIVATE PkgConfig::hwloc pugixml::pugixml tomlplusplus::tomlplusplus ${ARCHIVE_LIBRARY} ${ZLIB_LIBRARY} ${CSV_LIBRARY})
+  PRIVATE PkgConfig::hwloc pugixml::pugixml tomlplusplus::tomlplusplus)
+fabricast_link_statically(fabricast_import archive z csv)
 fabricast_embed(fabricast_import catalog_part_names ${PROJECT_SOURCE_DIR}/platforms/catalog/parts/names.toml)

@@ -26,13 +26,6 @@ std::string help_lines(const std::string& text) {
   return lines;
 }
 
-std::string describe(const Parameter& parameter) {
-  const std::string values = parameter.describe_values();
-  const std::string fallback = parameter.fallback.empty() ? "" : "default " + parameter.fallback;
-  const std::string both = values + (values.empty() || fallback.empty() ? "" : "; ") + fallback;
-  return help_lines(parameter.help + (both.empty() ? "" : " (" + both + ")"));
-}
-
 Answer fixed_answer(const std::string& field, const std::string& value, const std::string& text) {
   return [=](const Request& request) { return request.format == Format::json ? as_json(field, value) : text; };
 }
@@ -107,7 +100,7 @@ private:
       answer_ = command.answer;
       request_.job.workload = workload.name;
       Command without_operands = command;
-      std::erase_if(without_operands.arguments, [](const Argument& argument) { return argument.name[0] != '-'; });
+      std::erase_if(without_operands.arguments, [](const Argument& argument) { return argument.is_operand(); });
       add_arguments(app, without_operands, false);
       add_parameters(app, workload.parameters, "Workload options");
       add_options(app, command);
@@ -128,7 +121,7 @@ private:
       const auto store = [this, key = argument.name](const std::string& text) { request_.given[key].push_back(text); };
       CLI::Option& option = *app.add_option(name)->description(help)->each(store);
       option.required(argument.required && can_require)
-          ->type_name(name[0] == '-' ? std::string(argument.placeholder) : "");
+          ->type_name(argument.is_operand() ? "" : std::string(argument.placeholder));
       if (argument.takes == Argument::Takes::many) {
         option.multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
         if (option.get_positional()) {
@@ -145,7 +138,7 @@ private:
     }
     add_parameters(app, command.job_options, "Job options");
     app.add_option("--" + set_parameter().name)
-        ->description(describe(set_parameter()))
+        ->description(help_lines(describe(set_parameter())))
         ->each([this](const std::string& setting) { request_.job.settings.push_back(setting); })
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->type_name("KEY=VALUE")
@@ -157,7 +150,7 @@ private:
       const auto store = [this, parameter](const std::string& text) {
         request_.job.options.values[parameter->name] = text;
       };
-      app.add_option_function<std::string>("--" + parameter->name, store, describe(*parameter))
+      app.add_option_function<std::string>("--" + parameter->name, store, help_lines(describe(*parameter)))
           ->type_name("VALUE")
           ->group(heading);
     }

@@ -19,6 +19,8 @@ struct Argument {
   std::string_view placeholder = "VALUE";
   Takes takes = Takes::one;
   bool required = false;
+
+  bool is_operand() const { return !name.starts_with('-'); }
 };
 
 /// What the user typed.
@@ -52,6 +54,9 @@ struct Command {
   Answer answer;          // none for a group
   std::vector<Command> commands;
 };
+
+/// Its help, with its values and default.
+std::string describe(const Parameter& parameter);
 
 /// Every command, in the order of the help page.
 std::vector<Command> commands();

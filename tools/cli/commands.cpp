@@ -10,6 +10,8 @@ Command platform_command();
 Command import_command();
 Command kit_command();
 Command reference_command();
+Command manual_command();
+Command complete_command();
 
 std::vector<Command> commands() {
   return {
@@ -20,6 +22,8 @@ std::vector<Command> commands() {
       import_command(),    //
       kit_command(),       //
       reference_command(), //
+      manual_command(),    //
+      complete_command(),  //
   };
 }
 

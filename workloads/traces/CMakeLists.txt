@@ -1,4 +1,3 @@
-find_package(ZLIB REQUIRED)
 pkg_check_modules(Otf2 REQUIRED IMPORTED_TARGET GLOBAL otf2>=3.0)
 
 add_library(fabricast_traces STATIC
@@ -25,4 +24,5 @@ add_library(fabricast_traces STATIC
   tape.cpp
   text_output.cpp
   trace.cpp)
-target_link_libraries(fabricast_traces PUBLIC fabricast_workloads PRIVATE PkgConfig::Otf2 ZLIB::ZLIB)
+target_link_libraries(fabricast_traces PUBLIC fabricast_workloads PRIVATE PkgConfig::Otf2)
+fabricast_link_statically(fabricast_traces z)

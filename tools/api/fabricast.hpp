@@ -1,0 +1,12 @@
+#pragma once
+
+// The C++ API; docs/libraries.md describes it. Bad input throws InputError.
+
+#include "sim/errors.hpp"
+#include "tools/format/json.hpp"
+#include "tools/format/result_text.hpp"
+#include "tools/import_command.hpp"
+#include "tools/run.hpp"
+#include "tools/series.hpp"
+#include "tools/trace_replay.hpp"
+#include "workloads/workload.hpp"
