@@ -21,6 +21,7 @@ add_library(fabricast_workloads STATIC
   linpack/schedule.cpp
   linpack/spill.cpp
   micro/collectives.cpp
+  micro/local.cpp
   micro/microbenchmark.cpp
   micro/point_to_point.cpp)
 target_link_libraries(fabricast_workloads PUBLIC fabricast_sim)

@@ -25,7 +25,8 @@ namespace {
 std::vector<Workload>& registry() {
   static std::vector<Workload> all = [] {
     std::vector<Workload> found = {fft::workload(), linpack::hpl_ai_workload(), linpack::hpl_workload()};
-    for (const std::vector<Workload>& more : {micro::point_to_point_workloads(), micro::collective_workloads()}) {
+    for (const std::vector<Workload>& more :
+         {micro::point_to_point_workloads(), micro::collective_workloads(), micro::local_workloads()}) {
       found.insert(found.end(), more.begin(), more.end());
     }
     return found;

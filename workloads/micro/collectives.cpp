@@ -71,14 +71,19 @@ Demand demand_of(const Pattern& pattern, double ranks, double blocks_counted) {
 
 class CollectiveLoop final : public Microbenchmark {
 public:
-  CollectiveLoop(const Pattern& pattern, const Options& options, const Resources& resources, bool under_nccl)
-      : Microbenchmark(options, resources,
-                       demand_of(pattern, resources.ranks, blocks_counted(pattern, resources.ranks, under_nccl))),
+  CollectiveLoop(const Pattern& pattern, const Options& options, const Resources& resources, Groups groups,
+                 bool under_nccl)
+      : Microbenchmark(
+            options, resources,
+            demand_of(pattern, groups.size, blocks_counted(pattern, groups.size, under_nccl)).times(groups.count)),
         pattern_(pattern),
-        world_(make_communicator(0, resources.ranks)),
-        one_each_(resources.ranks, 1),
-        call_bytes_(bytes() / blocks_counted(pattern, resources.ranks, under_nccl)),
+        groups_(groups),
+        one_each_(groups.size, 1),
+        call_bytes_(bytes() / blocks_counted(pattern, groups.size, under_nccl)),
         loop_{.operations = iterations()} {
+    for (Rank group = 0; group < groups.count; ++group) {
+      communicators_.push_back(make_communicator(group, groups.size, group * groups.size));
+    }
     // Where some ranks end early, one call starts before the last has ended. nccl-tests lets it. OSU puts an untimed
     // barrier between them, which makes each a run of its own.
     const CollectiveKind kind = pattern.kind;
@@ -87,13 +92,14 @@ public:
     }
   }
 
+  Options chosen() const override { return groups_.added_to(Microbenchmark::chosen()); }
   std::optional<Loop> loop() const override { return loop_; }
   std::int64_t length_hint() const override { return loop_.operations; }
 
   /// By the formulas of nccl-tests.
   FigureValues figures(const Outcome& outcome) const override {
-    const double others = (ranks() - 1.0) / ranks();
-    const double algbw = per_second(1.0 * call_bytes_ * (has_blocks(pattern_) ? ranks() : 1), outcome);
+    const double others = (groups_.size - 1.0) / groups_.size;
+    const double algbw = per_second(1.0 * call_bytes_ * (has_blocks(pattern_) ? groups_.size : 1), outcome);
     FigureValues values = Microbenchmark::figures(outcome);
     values[algbw_figure.name] = algbw;
     values[busbw_figure.name] = algbw * (pattern_.kind == allreduce ? 2 * others : (has_blocks(pattern_) ? others : 1));
@@ -101,8 +107,14 @@ public:
   }
 
   Stream<Operation> operations(Rank rank, int /*lane*/) const override {
+    if (groups_.idles(rank)) {
+      co_return;
+    }
     const CollectiveKind kind = pattern_.kind;
-    op::Collective call{.kind = kind, .communicator = &world_, .position = rank, .bytes = call_bytes_};
+    op::Collective call{.kind = kind,
+                        .communicator = &communicators_[rank / groups_.size],
+                        .position = rank % groups_.size,
+                        .bytes = call_bytes_};
     if (kind == alltoallv || kind == allgatherv || kind == scatterv) {
       call.sent = call.received = {one_each_, call_bytes_};
     }
@@ -113,7 +125,8 @@ public:
 
 private:
   Pattern pattern_;
-  Communicator world_;
+  Groups groups_;
+  std::vector<Communicator> communicators_;
   std::vector<std::int64_t> one_each_;
   Bytes call_bytes_; // a block, or the buffer
   Loop loop_;
@@ -127,13 +140,14 @@ std::vector<Workload> collective_workloads() {
     const std::string name(name_of(pattern.kind));
     const bool has_data = pattern.shape != Shape::empty;
     const auto plan = [&pattern](const Options& options, const Resources& resources) {
-      return std::make_unique<CollectiveLoop>(pattern, options, resources,
+      return std::make_unique<CollectiveLoop>(pattern, options, resources, Groups(options, resources),
                                               library_name(options, resources.device) == "nccl");
     };
     all.push_back(
         Microbenchmark::declare({.name = name,
                                  .summary = std::string(pattern.summary),
                                  .time_label = "one " + name,
+                                 .parameters = Groups::parameters(),
                                  .figures = has_data ? std::vector{algbw_figure, busbw_figure} : std::vector<Figure>{},
                                  .plan = plan},
                                 has_data));

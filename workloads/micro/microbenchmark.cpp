@@ -17,11 +17,45 @@ const Parameter bytes_option{
     0,       1e12};
 const Parameter iterations_option{
     "iterations", "How many are simulated; by default 10, or fewer for a large job", "", Dimension::count, 1, 100'000};
+const Parameter group_size_option{
+    "group-size", "Consecutive ranks that do it among themselves; by default all", "", Dimension::count, 1, most_ranks};
+const Parameter groups_option{
+    "groups", "Such groups at work, from rank 0; by default as many as fit", "", Dimension::count, 1, most_ranks};
 
 const Figure bandwidth_figure{"bandwidth_bytes_per_s", "bandwidth, counting --bytes", Dimension::bandwidth};
 const Figure iterations_figure{"iterations", "iterations simulated", Dimension::count};
 
 } // namespace
+
+Groups::Groups(const Options& options, const Resources& resources) : ranks(resources.ranks) {
+  const std::optional<std::int64_t> asked = options.integer(groups_option);
+  const std::int64_t each =
+      options.integer(group_size_option).value_or(std::max<std::int64_t>(1, ranks / asked.value_or(1)));
+  if (each * asked.value_or(1) > ranks) {
+    throw InputError("--groups {} of --group-size {} need {} ranks, and the job has {}", asked.value_or(1), each,
+                     each * asked.value_or(1), ranks);
+  }
+  size = static_cast<Rank>(each);
+  count = static_cast<Rank>(asked.value_or(ranks / size));
+}
+
+Options Groups::added_to(Options options) const {
+  if (size < ranks) {
+    options.values.insert(
+        {{group_size_option.name, std::to_string(size)}, {groups_option.name, std::to_string(count)}});
+  }
+  return options;
+}
+
+const Parameters& Groups::parameters() {
+  static const Parameters all = {&group_size_option, &groups_option};
+  return all;
+}
+
+const Parameter& ways_parameter() {
+  static const Parameter ways = one_of("ways", "Whether data moves one way, or both ways at once", {"one", "both"});
+  return ways;
+}
 
 Microbenchmark::Microbenchmark(const Options& options, const Resources& resources, Demand demand)
     : ranks_(resources.ranks), has_data_(demand.buffers_held > 0) {

@@ -9,6 +9,22 @@ struct Demand {
   double messages = 0;
   double buffers_sent = 0; // in all, each of --bytes
   double buffers_held = 0; // by one rank; 0 if it moves no data
+
+  Demand times(double groups) const { return {messages * groups, buffers_sent * groups, buffers_held}; }
+};
+
+/// Runs of consecutive ranks that each do the whole pattern, as in IMB. The ranks after them idle.
+struct Groups {
+  Groups(const Options& options, const Resources& resources);
+
+  bool idles(Rank rank) const { return rank >= size * count; }
+  Rank first_of(Rank rank) const { return rank - rank % size; }
+  /// With its options, unless there is one group of all ranks.
+  Options added_to(Options options) const;
+
+  static const Parameters& parameters();
+
+  Rank size, count, ranks;
 };
 
 /// A pattern in a loop, with the options that all of them take.
@@ -45,5 +61,11 @@ std::vector<Workload> point_to_point_workloads();
 
 /// Each collective over all ranks, in a loop.
 std::vector<Workload> collective_workloads();
+
+/// `memcpy`, `gpu-copy`, `gemm` and `local-fft`, which every rank does by itself.
+std::vector<Workload> local_workloads();
+
+/// Whether both ends send, or a GPU copies in both directions.
+const Parameter& ways_parameter();
 
 } // namespace fabricast::micro

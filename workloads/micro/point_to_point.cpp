@@ -15,40 +15,48 @@ const Parameter pairs_option{
     1,
     most_ranks / 2.0};
 const Parameter window_option{"window", "Messages under way before a sender waits", "64", Dimension::count, 1, 4096};
-const Parameter ways_option = one_of("ways", "Whether both ranks of a pair send", {"one", "both"});
 
 const Figure rate_figure{"messages_per_s", "message rate", Dimension::frequency};
 
+/// Within each group, the first ranks with the last.
 struct Pairs {
-  Pairs(const Options& options, const Resources& resources, Rank usual)
-      : count(static_cast<Rank>(options.integer(pairs_option).value_or(std::max(1, usual)))), ranks(resources.ranks) {
-    if (ranks < 2 * count) {
-      throw InputError("each pair needs two ranks, and the job has {} for {}; try --nodes 2 --ranks {}", ranks,
-                       count == 1 ? "one pair" : fmt::format("{} pairs", count), 2 * count);
+  Pairs(const Options& options, const Resources& resources, bool usually_all)
+      : groups(options, resources),
+        count(
+            static_cast<Rank>(options.integer(pairs_option).value_or(usually_all ? std::max(1, groups.size / 2) : 1))) {
+    if (groups.size < 2 * count) {
+      const bool is_whole = groups.size == groups.ranks;
+      throw InputError("each pair needs two ranks, and {} has {} for {}; try {} {}", is_whole ? "the job" : "a group",
+                       groups.size, count == 1 ? "one pair" : fmt::format("{} pairs", count),
+                       is_whole ? "--nodes 2 --ranks" : "--group-size", 2 * count);
     }
   }
 
-  bool leads(Rank rank) const { return rank < count; }
-  bool idles(Rank rank) const { return !leads(rank) && rank < ranks - count; }
-  Rank peer_of(Rank rank) const { return leads(rank) ? rank + ranks - count : rank - ranks + count; }
-  std::pair<std::string, std::string> as_option() const { return {pairs_option.name, std::to_string(count)}; }
+  double in_all() const { return 1.0 * count * groups.count; }
+  bool leads(Rank rank) const { return rank % groups.size < count; }
+  bool idles(Rank rank) const {
+    return groups.idles(rank) || (!leads(rank) && rank % groups.size < groups.size - count);
+  }
+  Rank peer_of(Rank rank) const { return leads(rank) ? rank + groups.size - count : rank - groups.size + count; }
 
-  Rank count, ranks;
+  Options added_to(Options options) const {
+    options.values[pairs_option.name] = std::to_string(count);
+    return groups.added_to(options);
+  }
+
+  Groups groups;
+  Rank count;
 };
 
 /// osu_latency, osu_multi_lat and IMB's PingPong.
 class PingPong final : public Microbenchmark {
 public:
   PingPong(const Options& options, const Resources& resources, Pairs pairs)
-      : Microbenchmark(options, resources, {2.0 * pairs.count, 2.0 * pairs.count, 2}), pairs_(pairs) {}
+      : Microbenchmark(options, resources, Demand{2, 2, 2}.times(pairs.in_all())), pairs_(pairs) {}
 
   std::optional<Loop> loop() const override { return Loop{.operations = 2 * iterations(), .starts_together = true}; }
 
-  Options chosen() const override {
-    Options options = Microbenchmark::chosen();
-    options.values.insert(pairs_.as_option());
-    return options;
-  }
+  Options chosen() const override { return pairs_.added_to(Microbenchmark::chosen()); }
 
   Stream<Operation> operations(Rank rank, int /*lane*/) const override {
     for (std::int64_t trip = 0; !pairs_.idles(rank) && trip < 2 * iterations(); ++trip) {
@@ -70,7 +78,7 @@ struct Windows {
   std::int64_t size = 1;
   bool both_ways = false;
 
-  double streams() const { return pairs.count * (both_ways ? 2.0 : 1.0); }
+  double streams() const { return pairs.in_all() * (both_ways ? 2 : 1); }
 };
 
 /// osu_bw, osu_bibw and osu_mbw_mr. A window's messages share one buffer.
@@ -85,10 +93,9 @@ public:
   }
 
   Options chosen() const override {
-    Options options = Microbenchmark::chosen();
-    options.values.insert({windows_.pairs.as_option(),
-                           {window_option.name, std::to_string(windows_.size)},
-                           as_option(ways_option, windows_.both_ways)});
+    Options options = windows_.pairs.added_to(Microbenchmark::chosen());
+    options.values.insert(
+        {{window_option.name, std::to_string(windows_.size)}, as_option(ways_parameter(), windows_.both_ways)});
     return options;
   }
 
@@ -128,33 +135,40 @@ private:
 /// IMB's Sendrecv and nccl-tests' sendrecv_perf.
 class Shift final : public Microbenchmark {
 public:
-  Shift(const Options& options, const Resources& resources)
-      : Microbenchmark(options, resources, {1.0 * resources.ranks, 1.0 * resources.ranks, 2}) {}
+  Shift(const Options& options, const Resources& resources, Groups groups)
+      : Microbenchmark(options, resources, Demand{1, 1, 2}.times(groups.size * groups.count)), groups_(groups) {}
+
+  Options chosen() const override { return groups_.added_to(Microbenchmark::chosen()); }
 
   std::optional<Loop> loop() const override { return Loop{.operations = iterations(), .starts_together = true}; }
 
   Stream<Operation> operations(Rank rank, int /*lane*/) const override {
-    for (std::int64_t done = 0; ranks() > 1 && done < iterations(); ++done) {
-      co_yield op::Receive{(rank + ranks() - 1) % ranks()};
-      co_yield op::Send{(rank + 1) % ranks(), bytes()};
+    const Rank first = groups_.first_of(rank);
+    const Rank size = groups_.size;
+    for (std::int64_t done = 0; size > 1 && !groups_.idles(rank) && done < iterations(); ++done) {
+      co_yield op::Receive{first + (rank + size - 1) % size};
+      co_yield op::Send{first + (rank + 1) % size, bytes()};
       co_yield op::Wait{};
     }
   }
+
+private:
+  Groups groups_;
 };
 
 std::unique_ptr<Plan> plan_pingpong(const Options& options, const Resources& resources) {
-  return std::make_unique<PingPong>(options, resources, Pairs(options, resources, 1));
+  return std::make_unique<PingPong>(options, resources, Pairs(options, resources, false));
 }
 
 std::unique_ptr<Plan> plan_bandwidth(const Options& options, const Resources& resources) {
   return std::make_unique<Bandwidth>(
       options, resources,
-      Windows{Pairs(options, resources, resources.ranks / 2), options.integer(window_option).value_or(1),
-              read_choice<bool>(options, ways_option)});
+      Windows{Pairs(options, resources, true), options.integer(window_option).value_or(1),
+              read_choice<bool>(options, ways_parameter())});
 }
 
 std::unique_ptr<Plan> plan_sendrecv(const Options& options, const Resources& resources) {
-  return std::make_unique<Shift>(options, resources);
+  return std::make_unique<Shift>(options, resources, Groups(options, resources));
 }
 
 } // namespace
@@ -168,7 +182,7 @@ std::vector<Workload> point_to_point_workloads() {
                                {.name = "bandwidth",
                                 .summary = "Windows of messages from the first half of the ranks to the second",
                                 .time_label = "one message of each sender",
-                                .parameters = {&pairs_option, &window_option, &ways_option},
+                                .parameters = {&pairs_option, &window_option, &ways_parameter()},
                                 .figures = {rate_figure},
                                 .plan = plan_bandwidth},
                                {.name = "sendrecv",
@@ -177,6 +191,7 @@ std::vector<Workload> point_to_point_workloads() {
                                 .plan = plan_sendrecv}};
   for (Workload& workload : all) {
     workload.lone_ranks = 2;
+    std::ranges::copy(Groups::parameters(), std::back_inserter(workload.parameters));
     workload = Microbenchmark::declare(workload, true);
   }
   return all;

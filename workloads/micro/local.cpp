@@ -1,0 +1,213 @@
+// What every rank does by itself, all at once, so that they share a node's memory and links.
+
+#include <fmt/format.h>
+
+#include "workloads/fft/fft.hpp"
+#include "workloads/grid.hpp"
+#include "workloads/limits.hpp"
+#include "workloads/linpack/schedule.hpp"
+#include "workloads/micro/microbenchmark.hpp"
+
+namespace fabricast::micro {
+namespace {
+
+constexpr std::int64_t longest_side = 10'000'000;
+
+const Parameter to_option = one_of("to", "Where the data goes", {"gpu", "cpu"});
+const Parameter sides_option{"size", "N for a square product, or MxNxK for an MxK matrix times a KxN one", "2048"};
+const Parameter precision_option =
+    one_of("precision", "Of the factors; half adds into single", {"double", "single", "half"});
+
+const Figure gflops_figure{"gflops", "rate of one rank", Dimension::speed, 1e9};
+
+/// STREAM's Copy, or a copy within one GPU.
+class MemoryCopy final : public Microbenchmark {
+public:
+  MemoryCopy(const Options& options, const Resources& resources) : Microbenchmark(options, resources, {0, 0, 2}) {}
+
+  std::optional<Loop> loop() const override { return Loop{.operations = iterations(), .starts_together = true}; }
+
+  Stream<Operation> operations(Rank /*rank*/, int /*lane*/) const override {
+    for (std::int64_t done = 0; done < iterations(); ++done) {
+      co_yield op::Compute{{.memory_bytes = 2.0 * bytes()}, Cause::packing};
+    }
+  }
+};
+
+/// nvbandwidth's copies between pinned host memory and a GPU.
+class GpuCopy final : public Microbenchmark {
+public:
+  GpuCopy(const Options& options, const Resources& resources, bool both_ways)
+      : Microbenchmark(options, resources, Demand{1, 1, both_ways ? 2.0 : 1.0}.times(resources.ranks)),
+        to_cpu_(read_choice<bool>(options, to_option)),
+        both_ways_(both_ways) {
+    if (resources.device != Device::gpu) {
+      throw InputError("gpu-copy needs ranks on GPUs; use --device gpu on a class that has them");
+    }
+  }
+
+  int lanes() const override { return both_ways_ ? 2 : 1; }
+  std::optional<Loop> loop() const override { return Loop{.operations = iterations(), .starts_together = true}; }
+
+  Options chosen() const override {
+    Options options = Microbenchmark::chosen();
+    options.values.insert({as_option(to_option, to_cpu_), as_option(ways_parameter(), both_ways_)});
+    return options;
+  }
+
+  Stream<Operation> operations(Rank /*rank*/, int lane) const override {
+    for (std::int64_t done = 0; done < iterations(); ++done) {
+      co_yield op::Copy{bytes(), to_cpu_ == (lane == 0) ? Device::cpu : Device::gpu};
+    }
+  }
+
+private:
+  bool to_cpu_, both_ways_;
+};
+
+/// C = C - A B, as Linpack's update charges it.
+class Product final : public Microbenchmark {
+public:
+  Product(const Options& options, const Resources& resources)
+      : Microbenchmark(options, resources, {}),
+        sides_(read_sides(options, sides_option, longest_side)),
+        precision_(read_choice<Precision>(options, precision_option)) {
+    if (sides_.size() == 2 || sides_.size() > 3) {
+      throw InputError("--size: give one side or three, like 2048 or 8192x8192x256");
+    }
+    sides_.resize(3, sides_.front());
+    const double m = sides_[0];
+    const double n = sides_[1];
+    const double k = sides_[2];
+    const Bytes factor_bytes = Bytes{8} >> static_cast<int>(precision_);
+    const Bytes sum_bytes = std::max<Bytes>(4, factor_bytes);
+    kernel_ = linpack::product(m, n, k, precision_, sum_bytes, factor_bytes);
+    if (const double held = m * n * sum_bytes + (m + n) * k * factor_bytes; held > resources.memory_bytes) {
+      throw out_of_memory("--size " + size_text(), held, resources.memory_bytes, "");
+    }
+  }
+
+  std::optional<Loop> loop() const override { return Loop{.operations = iterations(), .starts_together = true}; }
+
+  Options chosen() const override {
+    Options options = Microbenchmark::chosen();
+    options.values.insert({{sides_option.name, size_text()}, as_option(precision_option, precision_)});
+    return options;
+  }
+
+  FigureValues figures(const Outcome& outcome) const override {
+    FigureValues values = Microbenchmark::figures(outcome);
+    values[gflops_figure.name] = per_second(kernel_.flops, outcome) / gflops_figure.unit;
+    return values;
+  }
+
+  Stream<Operation> operations(Rank /*rank*/, int /*lane*/) const override {
+    for (std::int64_t done = 0; done < iterations(); ++done) {
+      co_yield op::Compute{kernel_};
+    }
+  }
+
+private:
+  std::string size_text() const { return fmt::to_string(fmt::join(sides_, "x")); }
+
+  std::vector<std::int64_t> sides_;
+  Precision precision_;
+  Kernel kernel_;
+};
+
+/// The options of `fft` that describe a transform, and not how it is shared out.
+const Parameters& transform_parameters() {
+  static const Parameters all = [] {
+    Parameters found = fft::workload().parameters;
+    std::erase_if(found, [](const Parameter* each) {
+      return each->name != "size" && each->name != "transform" && each->name != "precision";
+    });
+    return found;
+  }();
+  return all;
+}
+
+/// Each rank does what `fft` does on one rank, so that a rate measured here carries over to it.
+class LocalTransform final : public Microbenchmark {
+public:
+  LocalTransform(const Options& options, const Resources& resources) : Microbenchmark(options, resources, {}) {
+    Options forward = options;
+    forward.values["direction"] = "forward";
+    Resources of_one = resources;
+    of_one.ranks = 1;
+    alone_ = fft::workload().plan(forward, of_one);
+  }
+
+  std::optional<Loop> loop() const override { return Loop{.operations = iterations(), .starts_together = true}; }
+
+  Options chosen() const override {
+    Options options = Microbenchmark::chosen();
+    for (const Parameter* parameter : transform_parameters()) {
+      options.values[parameter->name] = alone_->chosen().text(*parameter).value_or("");
+    }
+    return options;
+  }
+
+  FigureValues figures(const Outcome& outcome) const override {
+    FigureValues values = Microbenchmark::figures(outcome);
+    values[gflops_figure.name] = alone_->figures(outcome).at(gflops_figure.name);
+    return values;
+  }
+
+  Stream<Operation> operations(Rank /*rank*/, int /*lane*/) const override {
+    for (std::int64_t done = 0; done < iterations(); ++done) {
+      for (Stream<Operation> passes = alone_->operations(0, 0); const Operation* pass = passes.next();) {
+        if (std::holds_alternative<op::Compute>(*pass)) {
+          co_yield *pass;
+        }
+      }
+    }
+  }
+
+private:
+  std::unique_ptr<Plan> alone_;
+};
+
+template <class Kind>
+std::unique_ptr<Plan> plan(const Options& options, const Resources& resources) {
+  return std::make_unique<Kind>(options, resources);
+}
+
+std::unique_ptr<Plan> plan_gpu_copy(const Options& options, const Resources& resources) {
+  return std::make_unique<GpuCopy>(options, resources, read_choice<bool>(options, ways_parameter()));
+}
+
+} // namespace
+
+std::vector<Workload> local_workloads() {
+  std::vector<Workload> all = {{.name = "memcpy",
+                                .summary = "Every rank copies a buffer within its own memory",
+                                .time_label = "one copy",
+                                .plan = plan<MemoryCopy>},
+                               {.name = "gpu-copy",
+                                .summary = "Every rank copies a buffer between its host and its GPU",
+                                .time_label = "one copy",
+                                .parameters = {&to_option, &ways_parameter()},
+                                .plan = plan_gpu_copy},
+                               {.name = "gemm",
+                                .summary = "Every rank multiplies two matrices of its own",
+                                .time_label = "one product",
+                                .parameters = {&sides_option, &precision_option},
+                                .figures = {gflops_figure},
+                                .plan = plan<Product>,
+                                .kernels = {KernelKind::gemm}},
+                               {.name = "local-fft",
+                                .summary = "Every rank transforms a 3D array of its own",
+                                .time_label = "one forward transform",
+                                .parameters = transform_parameters(),
+                                .figures = {gflops_figure},
+                                .plan = plan<LocalTransform>,
+                                .kernels = {KernelKind::fft}}};
+  for (Workload& workload : all) {
+    workload.lone_ranks = 1;
+    workload = Microbenchmark::declare(workload, workload.kernels.empty());
+  }
+  return all;
+}
+
+} // namespace fabricast::micro
