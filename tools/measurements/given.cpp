@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include <fnmatch.h>
+#include <glob.h>
 
 #include "platforms/description/description.hpp"
 #include "platforms/input.hpp"
@@ -71,6 +72,17 @@ Given read_words(const Views& words, const std::string& named_in) {
   return given;
 }
 
+std::vector<std::string> matching_paths(const std::string& pattern) {
+  if (std::error_code error; fs::exists(pattern, error)) {
+    return {pattern};
+  }
+  glob_t found{};
+  glob(pattern.c_str(), 0, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
 Views words_of(std::string_view line) {
   return split(line.substr(0, line.find('#')));
 }
@@ -133,16 +145,14 @@ std::string beside(const std::string& named_in, const std::string& path) {
   return fs::path(named_in).parent_path() / path;
 }
 
-Operand::Operand(const std::string& text) : path(text) {
-  std::error_code error;
-  std::size_t colon = fs::exists(text, error) ? std::string::npos : text.rfind(':');
-  while (colon != std::string::npos && colon > 0 && !fs::exists(text.substr(0, colon), error)) {
-    colon = text.rfind(':', colon - 1);
+Operand::Operand(const std::string& text) {
+  for (std::size_t end = text.size(); end != std::string::npos && end > 0; end = text.rfind(':', end - 1)) {
+    if (paths = matching_paths(text.substr(0, end)); !paths.empty()) {
+      given = located(text, [&] { return read_words(split(std::string_view(text).substr(end), ":"), ""); });
+      return;
+    }
   }
-  if (colon != std::string::npos && colon > 0) {
-    path = text.substr(0, colon);
-    given = located(text, [&] { return read_words(split(std::string_view(text).substr(colon), ":"), ""); });
-  }
+  paths = {text.substr(0, text.rfind(':', text.find('=')))}; // reading it will say what is wrong
 }
 
 bool LogLists::is_list(const Document& document) {

@@ -31,11 +31,11 @@ void assign(Job& job, const std::string& name, const std::string& value, const s
 /// `path` as the file `named_in` means it.
 std::string beside(const std::string& named_in, const std::string& path);
 
-/// An argument of a command: "PATH", or "PATH:NAME=VALUE:NAME=VALUE".
+/// An argument of a command: "PATH", or "PATH:NAME=VALUE:NAME=VALUE". A shell leaves the wildcards in that as they are.
 struct Operand {
   explicit Operand(const std::string& text);
 
-  std::string path;
+  std::vector<std::string> paths;
   Given given;
 };
 

@@ -49,15 +49,20 @@ std::vector<std::string> files_in(const std::string& folder) {
 std::vector<Source> list_sources(const std::vector<std::string>& operands) {
   std::vector<Source> sources;
   std::map<fs::path, std::size_t> known;
-  for (const std::string& text : operands) {
-    const Operand operand(text);
+  const auto add = [&](const std::string& named, const Given& given) {
     std::error_code error;
-    const bool is_folder = fs::is_directory(operand.path, error);
-    for (const std::string& path : is_folder ? files_in(operand.path) : std::vector{operand.path}) {
+    const bool is_folder = fs::is_directory(named, error);
+    for (const std::string& path : is_folder ? files_in(named) : std::vector{named}) {
       const auto [entry, is_new] = known.try_emplace(fs::absolute(path, error).lexically_normal(), sources.size());
       Source& source = is_new ? sources.emplace_back(Source{path}) : sources[entry->second];
-      source.given = is_folder ? overlaid(operand.given, source.given) : overlaid(source.given, operand.given);
+      source.given = is_folder ? overlaid(given, source.given) : overlaid(source.given, given);
       source.is_named = source.is_named || !is_folder;
+    }
+  };
+  for (const std::string& text : operands) {
+    const Operand operand(text);
+    for (const std::string& path : operand.paths) {
+      add(path, operand.given);
     }
     if (sources.size() > most_files) {
       throw InputError("one command may read at most {} files", most_files);
