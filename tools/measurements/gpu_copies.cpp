@@ -93,7 +93,7 @@ void read_host_copies(Log& log, std::string_view test, const std::vector<Cell>& 
   const auto add = [&](const Cell& cell, const std::vector<int>& gpus) {
     Facts facts = on_gpus(gpus, nvbandwidth_bytes);
     facts.insert({{"to", to_gpu ? "gpu" : "cpu"}, {"ways", contains(test, "bidirectional") ? "both" : "one"}});
-    log.add(cell.line, log.job("gpu-copy", facts), nvbandwidth_bytes / (cell.value * gigabyte));
+    log.add(cell.line, log.job("memcpy", facts), nvbandwidth_bytes / (cell.value * gigabyte));
   };
   std::vector<int> gpus;
   std::optional<Cell> slowest;

@@ -13,36 +13,28 @@ namespace {
 
 constexpr std::int64_t longest_side = 10'000'000;
 
-const Parameter to_option = one_of("to", "Where the data goes", {"gpu", "cpu"});
+enum class Target { same, gpu, cpu };
+
+const Parameter to_option =
+    one_of("to", "Within the rank's memory, from its host to its GPU, or from there back", {"same", "gpu", "cpu"});
 const Parameter sides_option{"size", "N for a square product, or MxNxK for an MxK matrix times a KxN one", "2048"};
 const Parameter precision_option =
     one_of("precision", "Of the factors; half adds into single", {"double", "single", "half"});
 
 const Figure gflops_figure{"gflops", "rate of one rank", Dimension::speed, 1e9};
 
-/// STREAM's Copy, or a copy within one GPU.
-class MemoryCopy final : public Microbenchmark {
+/// STREAM's Copy, and cudaMemcpy within a GPU or between it and pinned host memory.
+class Copy final : public Microbenchmark {
 public:
-  MemoryCopy(const Options& options, const Resources& resources) : Microbenchmark(options, resources, {0, 0, 2}) {}
-
-  std::optional<Loop> loop() const override { return Loop{.operations = iterations(), .starts_together = true}; }
-
-  Stream<Operation> operations(Rank /*rank*/, int /*lane*/) const override {
-    for (std::int64_t done = 0; done < iterations(); ++done) {
-      co_yield op::Compute{{.memory_bytes = 2.0 * bytes()}, Cause::packing};
+  Copy(const Options& options, const Resources& resources)
+      : Microbenchmark(options, resources, Demand{1, 1, 2}.times(resources.ranks)),
+        target_(read_choice<Target>(options, to_option)),
+        both_ways_(read_choice<bool>(options, ways_parameter())) {
+    if (target_ != Target::same && resources.device != Device::gpu) {
+      throw InputError("--to gpu and --to cpu need ranks on GPUs; use --device gpu on a class that has them");
     }
-  }
-};
-
-/// nvbandwidth's copies between pinned host memory and a GPU.
-class GpuCopy final : public Microbenchmark {
-public:
-  GpuCopy(const Options& options, const Resources& resources, bool both_ways)
-      : Microbenchmark(options, resources, Demand{1, 1, both_ways ? 2.0 : 1.0}.times(resources.ranks)),
-        to_cpu_(read_choice<bool>(options, to_option)),
-        both_ways_(both_ways) {
-    if (resources.device != Device::gpu) {
-      throw InputError("gpu-copy needs ranks on GPUs; use --device gpu on a class that has them");
+    if (target_ == Target::same && both_ways_) {
+      throw InputError("--ways both needs two memories; add --to gpu or --to cpu");
     }
   }
 
@@ -51,18 +43,23 @@ public:
 
   Options chosen() const override {
     Options options = Microbenchmark::chosen();
-    options.values.insert({as_option(to_option, to_cpu_), as_option(ways_parameter(), both_ways_)});
+    options.values.insert({as_option(to_option, target_), as_option(ways_parameter(), both_ways_)});
     return options;
   }
 
   Stream<Operation> operations(Rank /*rank*/, int lane) const override {
     for (std::int64_t done = 0; done < iterations(); ++done) {
-      co_yield op::Copy{bytes(), to_cpu_ == (lane == 0) ? Device::cpu : Device::gpu};
+      if (target_ == Target::same) {
+        co_yield op::Compute{{.memory_bytes = 2.0 * bytes()}, Cause::packing};
+      } else {
+        co_yield op::Copy{bytes(), (target_ == Target::cpu) == (lane == 0) ? Device::cpu : Device::gpu};
+      }
     }
   }
 
 private:
-  bool to_cpu_, both_ways_;
+  Target target_;
+  bool both_ways_;
 };
 
 /// C = C - A B, as Linpack's update charges it.
@@ -173,36 +170,29 @@ std::unique_ptr<Plan> plan(const Options& options, const Resources& resources) {
   return std::make_unique<Kind>(options, resources);
 }
 
-std::unique_ptr<Plan> plan_gpu_copy(const Options& options, const Resources& resources) {
-  return std::make_unique<GpuCopy>(options, resources, read_choice<bool>(options, ways_parameter()));
-}
-
 } // namespace
 
 std::vector<Workload> local_workloads() {
-  std::vector<Workload> all = {{.name = "memcpy",
-                                .summary = "Every rank copies a buffer within its own memory",
-                                .time_label = "one copy",
-                                .plan = plan<MemoryCopy>},
-                               {.name = "gpu-copy",
-                                .summary = "Every rank copies a buffer between its host and its GPU",
-                                .time_label = "one copy",
-                                .parameters = {&to_option, &ways_parameter()},
-                                .plan = plan_gpu_copy},
-                               {.name = "gemm",
-                                .summary = "Every rank multiplies two matrices of its own",
-                                .time_label = "one product",
-                                .parameters = {&sides_option, &precision_option},
-                                .figures = {gflops_figure},
-                                .plan = plan<Product>,
-                                .kernels = {KernelKind::gemm}},
-                               {.name = "local-fft",
-                                .summary = "Every rank transforms a 3D array of its own",
-                                .time_label = "one forward transform",
-                                .parameters = transform_parameters(),
-                                .figures = {gflops_figure},
-                                .plan = plan<LocalTransform>,
-                                .kernels = {KernelKind::fft}}};
+  std::vector<Workload> all = {
+      {.name = "memcpy",
+       .summary = "Every rank copies a buffer, within its memory or between its host and its GPU",
+       .time_label = "one copy",
+       .parameters = {&to_option, &ways_parameter()},
+       .plan = plan<Copy>},
+      {.name = "gemm",
+       .summary = "Every rank multiplies two matrices of its own",
+       .time_label = "one product",
+       .parameters = {&sides_option, &precision_option},
+       .figures = {gflops_figure},
+       .plan = plan<Product>,
+       .kernels = {KernelKind::gemm}},
+      {.name = "local-fft",
+       .summary = "Every rank transforms a 3D array of its own",
+       .time_label = "one forward transform",
+       .parameters = transform_parameters(),
+       .figures = {gflops_figure},
+       .plan = plan<LocalTransform>,
+       .kernels = {KernelKind::fft}}};
   for (Workload& workload : all) {
     workload.lone_ranks = 1;
     workload = Microbenchmark::declare(workload, workload.kernels.empty());

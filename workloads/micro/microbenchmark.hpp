@@ -62,7 +62,7 @@ std::vector<Workload> point_to_point_workloads();
 /// Each collective over all ranks, in a loop.
 std::vector<Workload> collective_workloads();
 
-/// `memcpy`, `gpu-copy`, `gemm` and `local-fft`, which every rank does by itself.
+/// `memcpy`, `gemm` and `local-fft`, which every rank does by itself.
 std::vector<Workload> local_workloads();
 
 /// Whether both ends send, or a GPU copies in both directions.
