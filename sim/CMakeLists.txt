@@ -1,5 +1,3 @@
-find_package(absl REQUIRED)
-
 add_library(fabricast_sim STATIC
   allocation.cpp
   errors.cpp
@@ -20,6 +18,7 @@ add_library(fabricast_sim STATIC
   collectives/step.cpp
   collectives/trees.cpp
   collectives/two_level.cpp
+  containers/large_vector.cpp
   library/library.cpp
   library/parameters.cpp
   library/selector.cpp
@@ -45,4 +44,4 @@ target_compile_options(fabricast_sim PRIVATE $<$<CONFIG:Release>:-O3>)
 target_include_directories(fabricast_sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fabricast_sim
   PUBLIC fmt::fmt Boost::headers
-  PRIVATE PkgConfig::SimGrid tomlplusplus::tomlplusplus absl::flat_hash_map)
+  PRIVATE PkgConfig::SimGrid tomlplusplus::tomlplusplus)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "sim/containers/large_vector.hpp"
 
@@ -16,11 +15,10 @@ class Pool {
 public:
   std::int32_t add(const Record& record) {
     if (free_.empty()) {
-      records_.push_back(record);
+      records_.push_back(Record(record)); // a copy, since it may be one of them
       return static_cast<std::int32_t>(records_.size() - 1);
     }
-    const std::int32_t id = free_.back();
-    free_.pop_back();
+    const std::int32_t id = free_.pop_back();
     records_[id] = record;
     return id;
   }
@@ -32,7 +30,7 @@ public:
 
 private:
   LargeVector<Record> records_;
-  std::vector<std::int32_t> free_;
+  LargeVector<std::int32_t> free_;
 };
 
 /// First in, first out, through the `next` field of pooled records.

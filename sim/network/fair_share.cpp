@@ -19,75 +19,113 @@ constexpr double least_drift = 1e-6;
 
 } // namespace
 
+// Links and paths
+
 FairShare::FairShare(std::span<const Link> links, double tolerance)
-    : specs_(links), tolerance_(tolerance), filter_(links), links_(links.size()) {
-  for (std::size_t id = 0; id < links.size(); ++id) {
-    links_[id].bandwidth = links_[id].spare = links[id].bandwidth;
-    links_[id].least_spare = -rounding * links[id].bandwidth;
-    links_[id].kind = links[id].kind;
+    : specs_(links), tolerance_(tolerance), filter_(links) {
+  constexpr std::size_t usual_ceilings = 16;
+  services_.reserve(links.size() + usual_ceilings);
+  for (const Link& link : links) {
+    add_link(link);
   }
 }
 
-void FairShare::add_path(PathId id, std::span<const LinkId> links, Seconds now) {
+LinkId FairShare::add_link(const Link& link) {
+  loads_.push_back({.bandwidth = link.bandwidth, .spare = link.bandwidth, .least_spare = -rounding * link.bandwidth});
+  services_.push_back({.kind = link.kind});
+  agenda_places_.push_back(none);
+  return static_cast<LinkId>(loads_.size() - 1);
+}
+
+void FairShare::add_path(PathId id, std::span<const LinkId> route, Seconds now) {
   now_ = now;
-  (id == std::ssize(paths_) ? paths_.emplace_back() : paths_[id]).hops.clear();
-  const Link* limiting = nullptr;
-  BytesPerSecond narrowest = unlimited;
-  for (const LinkId link : links) {
-    narrowest = std::min(narrowest, specs_[link].bandwidth);
-    limiting = limiting == nullptr || specs_[link].flow_limit < limiting->flow_limit ? &specs_[link] : limiting;
+  for (const LinkId link : route) {
+    filter_.expect(link);
   }
-  if (limiting != nullptr && limiting->flow_limit < narrowest) {
-    add_hop(id, ceiling_link(*limiting));
+  if (id == std::ssize(paths_)) {
+    paths_.append(1);
+    end_places_.append(1);
+    spells_.append(1);
+    backlogs_.add_path();
   }
-  for (const auto [path, link] : filter_.add_path(id, links)) {
-    add_hop(path, link);
+  PathState& path = paths_[id];
+  routes_.assign(path.route, route);
+  path.ceiling = ceiling_for(route);
+  for (const LinkId link : route) {
+    if (const LinkId guard = filter_.note(link, route); guard != none) {
+      extend_members_of(guard);
+    }
+  }
+  path.hops = 0;
+  for (const LinkId hop : find_new_hops(path)) {
+    prefetch(loads_[hop]);
   }
 }
 
-LinkId FairShare::ceiling_link(const Link& limiting) {
-  auto id = static_cast<LinkId>(specs_.size());
-  for (; id < std::ssize(links_); ++id) {
-    if (links_[id].ceiling == limiting.flow_limit && links_[id].kind == limiting.kind) {
+LinkId FairShare::ceiling_for(std::span<const LinkId> route) {
+  BytesPerSecond narrowest = unlimited;
+  Limit limit;
+  for (const LinkId link : route) {
+    narrowest = std::min(narrowest, specs_[link].bandwidth);
+    limit = specs_[link].flow_limit < limit.rate ? Limit{link, specs_[link].flow_limit} : limit;
+  }
+  if (limit.rate >= narrowest) {
+    return none;
+  }
+  const Cause kind = specs_[limit.link].kind;
+  for (auto id = static_cast<LinkId>(specs_.size()); id < std::ssize(loads_); ++id) {
+    if (loads_[id].level == limit.rate && services_[id].kind == kind) {
       return id;
     }
   }
-  LinkState& link = links_.emplace_back();
-  link.bandwidth = link.spare = unlimited;
-  link.level = link.ceiling = limiting.flow_limit;
-  link.kind = limiting.kind;
+  const LinkId id = add_link({.kind = kind});
+  loads_[id].level = limit.rate;
   return id;
 }
 
-void FairShare::add_hop(PathId id, LinkId link) {
-  PathState& path = paths_[id];
-  const std::int32_t flows = path.flows;
-  if (flows > 0) {
-    book(path, 0, path.booked);
+/// Adds to the path's hops the links that have begun to matter, and returns those.
+inline std::span<const LinkId> FairShare::find_new_hops(PathState& path) {
+  const std::span<LinkId> others = routes_[path.route].subspan(path.hops);
+  std::size_t found = 0;
+  for (LinkId& link : others) {
+    if (filter_.matters(link)) {
+      std::swap(link, others[found++]);
+    }
   }
-  path.hops.push_back({link});
-  prefetch_at<2 * cache_line_bytes>(&links_[link]);
-  if (flows > 0) {
-    enter(id, static_cast<std::int32_t>(path.hops.size() - 1));
-    book(path, flows, path.booked);
+  path.hops += found;
+  return others.first(found);
+}
+
+/// Books the paths that are busy on a link on their new hops. An idle path finds its own when it next starts.
+void FairShare::extend_members_of(LinkId id) {
+  drop_past_members(loads_[id]);
+  for (std::size_t place = 0; place < loads_[id].members.size; ++place) {
+    const PathId member = members_[loads_[id].members][place].path;
+    PathState& path = paths_[member];
+    const std::span<const LinkId> hops = find_new_hops(path);
+    enter(member, hops);
+    rebook(hops, {}, path.booking, path.smallest_bytes);
   }
 }
 
-inline void FairShare::enter(PathId id, std::int32_t hop) {
-  Hop& entering = paths_[id].hops[hop];
-  std::vector<Member>& members = links_[entering.link].members;
-  entering.place = static_cast<std::int32_t>(members.size());
-  members.push_back({id, hop});
+inline void FairShare::enter(PathId id, std::span<const LinkId> hops) {
+  const Member member{id, spells_[id]};
+  for (const LinkId hop : hops) {
+    Load& link = loads_[hop];
+    if (link.members.size == Lists<Member>::room(link.members)) {
+      drop_past_members(link);
+      members_.reserve(link.members, std::size_t{2} * link.members.size);
+    }
+    members_.push_back(link.members, member);
+  }
 }
 
-void FairShare::leave(const PathState& path) {
-  for (const Hop& hop : path.hops) {
-    LinkState& link = links_[hop.link];
-    const Member moved = link.members.back();
-    link.members[hop.place] = moved;
-    paths_[moved.path].hops[moved.hop].place = hop.place;
-    link.members.pop_back();
-    if (link.members.empty()) {
+/// The path stays on its links' lists until they are next read: finding it there would cost a cache miss for each.
+inline void FairShare::leave(PathId id) {
+  ++spells_[id];
+  for (const LinkId hop : hops_of(paths_[id])) {
+    if (Load& link = loads_[hop]; link.flows == 0) {
+      link.members.size = 0;
       link.spare = link.bandwidth; // sheds rounding errors
       link.fastest = 0;
       link.smallest_bytes = unlimited;
@@ -95,90 +133,96 @@ void FairShare::leave(const PathState& path) {
   }
 }
 
-void FairShare::start(FlowId flow, PathId path_id, double bytes, Seconds now) {
+void FairShare::drop_past_members(Load& link) {
+  const std::span<Member> members = members_[link.members];
+  std::size_t kept = 0;
+  for (const Member member : members) { // without a branch, which could not be predicted
+    members[kept] = member;
+    kept += spells_[member.path] == member.spell ? 1 : 0;
+  }
+  link.members.size = kept;
+}
+
+// Starts and ends
+
+template <class Rate>
+FairShare::Limit FairShare::tightest(const PathState& path, Rate rate_on) const {
+  Limit limit{path.ceiling, path.ceiling == none ? unlimited : loads_[path.ceiling].level};
+  for (const LinkId hop : hops_of(path)) {
+    const BytesPerSecond rate = rate_on(loads_[hop]);
+    limit.link ^= (limit.link ^ hop) & -static_cast<LinkId>(rate < limit.rate); // without a branch
+    limit.rate = std::min(limit.rate, rate);
+  }
+  return limit;
+}
+
+void FairShare::start(FlowId flow, PathId id, double bytes, Seconds now) {
   now_ = now;
-  PathState& path = paths_[path_id];
-  if (path.flows == 0) {
-    BytesPerSecond rate = unlimited;
-    const LinkId owner = tightest_for_newcomer(path, rate);
-    for (std::int32_t hop = 0; hop < std::ssize(path.hops); ++hop) {
-      enter(path_id, hop);
-    }
-    path.ends.push({bytes, flow}, waiting_);
+  PathState& path = paths_[id];
+  if (path.booking.flows == 0) {
+    find_new_hops(path);
+    const auto [owner, rate] = tightest(path, [](const Load& link) { return level_with(link, 1); });
+    prefetch(services_[owner]);
+    enter(id, hops_of(path));
+    path.first_flow = flow;
+    path.first_end_bytes = bytes;
     path.smallest_bytes = static_cast<float>(bytes);
     path.offset_bytes = 0;
-    path.blame_lead = 0;
-    adopt(path_id, owner);
-    book(path, 1, rate);
-  } else {
-    touch(path.owner);
-    LinkState& owner = links_[path.owner];
-    const double end_bytes = owner.served_bytes - path.offset_bytes + bytes;
-    path.ends.push({end_bytes, flow}, waiting_);
-    if (path.ends.top().key == end_bytes) {
-      owner.ends.replace(path.place, {path.ends.top().key + path.offset_bytes, path_id}, path_mover());
-    }
-    path.smallest_bytes = std::min(path.smallest_bytes, static_cast<float>(bytes));
-    book(path, path.flows + 1, level_with(owner, 1));
+    path.blame_tied_at = now;
+    book(path, {owner, 1, rate});
+    adopt(id, owner);
+    return;
   }
+  const LinkId owner = path.booking.owner;
+  path.smallest_bytes = std::min(path.smallest_bytes, static_cast<float>(bytes));
+  book(path, {owner, path.booking.flows + 1, level_with(loads_[owner], 1)});
+  HeapEntry later{services_[owner].served_bytes - path.offset_bytes + bytes, flow};
+  if (later.key < path.first_end_bytes) {
+    std::swap(later.key, path.first_end_bytes);
+    std::swap(later.id, path.first_flow);
+    services_[owner].ends.replace(end_places_[id], {path.first_end_bytes + path.offset_bytes, id}, mover(end_places_));
+  }
+  backlogs_.push(id, later);
 }
 
-bool FairShare::admits_early(PathId path, double bytes, Seconds lead) const {
+bool FairShare::admits_early(PathId id, double bytes, Seconds lead) const {
   const BytesPerSecond allowed = early_part * tolerance_ * bytes / lead;
-  return allowed > lowest_level_ && std::ranges::any_of(paths_[path].hops, [&](const Hop& hop) {
-           const LinkState& link = links_[hop.link];
-           return link.owned > 0 && link.level < allowed;
-         });
+  return allowed > lowest_level_ && tightest(paths_[id], [](const Load& link) { return link.level; }).rate < allowed;
 }
 
-LinkId FairShare::tightest_for_newcomer(const PathState& path, BytesPerSecond& rate) {
-  LinkId tightest = none;
-  for (const Hop& hop : path.hops) {
-    const BytesPerSecond offer = level_with(links_[hop.link], 1);
-    tightest = offer < rate ? hop.link : tightest;
-    rate = std::min(rate, offer);
-  }
-  return tightest;
-}
-
-/// While a path has no owner, it books nothing, and `offset_bytes` is minus the bytes served to it.
-void FairShare::adopt(PathId id, LinkId owner) {
-  touch(owner);
+/// The owner must have been touched. While a path has none, `offset_bytes` is minus the bytes served to it.
+inline void FairShare::adopt(PathId id, LinkId owner) {
   PathState& path = paths_[id];
-  LinkState& link = links_[owner];
-  path.owner = owner;
-  path.owned_since = now_;
-  path.offset_bytes += link.served_bytes;
-  link.ends.push({path.ends.top().key + path.offset_bytes, id}, path_mover());
+  Service& service = services_[owner];
+  path.offset_bytes += service.served_bytes;
+  service.ends.push({path.first_end_bytes + path.offset_bytes, id}, mover(end_places_));
 }
 
-void FairShare::disown(PathState& path) {
-  book(path, 0, 0);
-  LinkState& link = links_[path.owner];
-  link.ends.erase(path.place, path_mover());
-  path.offset_bytes -= link.served_bytes;
-  weigh_blame(path);
+/// Sets the path's owner, number of flows and rate, on all of its hops.
+inline void FairShare::book(PathState& path, const Booking& booking) {
+  rebook(hops_of(path), path.booking, booking, path.smallest_bytes);
+  path.booking = booking;
+  touch(booking.owner);
+  BytesPerSecond& slowest = services_[booking.owner].slowest;
+  slowest = booking.flows > 0 ? std::min(slowest, booking.rate) : slowest;
 }
 
-/// Sets the path's number of flows and booked rate, on all of its links.
-void FairShare::book(PathState& path, std::int32_t flows, BytesPerSecond rate) {
-  const double added = flows - path.flows;
-  const BytesPerSecond added_load = flows * rate - path.flows * path.booked;
-  touch(path.owner);
-  path.flows = flows;
-  path.booked = rate;
-  LinkState& owner = links_[path.owner];
-  owner.slowest = flows > 0 ? std::min(owner.slowest, rate) : owner.slowest;
-  for (const Hop& hop : path.hops) {
-    LinkState& link = links_[hop.link];
-    const double owns = hop.link == path.owner ? 1 : 0; // arithmetic, since a branch here cannot be predicted
-    link.flows += added;
-    link.owned += added * owns;
-    link.spare -= added_load * (1 - owns);
+void FairShare::rebook(std::span<const LinkId> hops, Booking before, Booking after, float smallest_bytes) {
+  // Whether a hop is the owner cannot be predicted, so it indexes these rather than taking a branch.
+  const std::array<BytesPerSecond, 2> freed = {before.flows * before.rate, 0};
+  const std::array<BytesPerSecond, 2> taken = {after.flows * after.rate, 0};
+  const auto rate = static_cast<float>(after.rate);
+  for (const LinkId hop : hops) {
+    Load& link = loads_[hop];
+    const int owned = hop == before.owner ? 1 : 0;
+    const int owns = hop == after.owner ? 1 : 0;
+    link.flows += after.flows - before.flows;
+    link.owned += after.flows * owns - before.flows * owned;
+    link.spare += freed[owned] - taken[owns];
     link.fastest = std::max(link.fastest, rate);
-    link.smallest_bytes = std::min<double>(link.smallest_bytes, path.smallest_bytes);
+    link.smallest_bytes = std::min(link.smallest_bytes, smallest_bytes);
     if (link.spare < link.least_spare || link.spare > link.most_spare) {
-      touch(hop.link);
+      touch(hop);
     }
   }
 }
@@ -188,7 +232,7 @@ std::span<const FairShare::Ended> FairShare::step() {
   now_ = time;
   ended_.clear();
   touch(link);
-  if (links_[link].next_end <= time) {
+  if (services_[link].next_end <= time) {
     end_flows(link);
   } else {
     solve(link);
@@ -196,84 +240,94 @@ std::span<const FairShare::Ended> FairShare::step() {
   return ended_;
 }
 
-void FairShare::end_flows(LinkId id) {
-  LinkState& link = links_[id];
-  link.served_bytes = std::max(link.served_bytes, link.ends.top().key);
-  const double reached = link.served_bytes * (1 + rounding * 1e-3);
+void FairShare::end_flows(LinkId owner) {
+  Service& service = services_[owner];
+  Heap& ends = service.ends;
+  service.served_bytes = std::max(service.served_bytes, ends.top().key);
+  const double reached = service.served_bytes * (1 + rounding * 1e-3);
   do {
-    const PathId path_id = link.ends.top().id;
-    PathState& path = paths_[path_id];
-    weigh_blame(path);
+    const PathId id = ends.top().id;
+    PathState& path = paths_[id];
+    const Cause limit = blame(path);
+    std::int32_t flows = path.booking.flows;
     do {
-      ended_.push_back({path.ends.top().id, path_id, path.blamed});
-      path.ends.pop(waiting_);
-    } while (!path.ends.empty() && path.ends.top().key + path.offset_bytes <= reached);
-    if (path.ends.empty()) {
-      disown(path);
-      leave(path);
+      ended_.push_back({path.first_flow, id, limit});
+      if (--flows > 0) {
+        const HeapEntry next = backlogs_.pop(id);
+        path.first_end_bytes = next.key;
+        path.first_flow = next.id;
+      }
+    } while (flows > 0 && path.first_end_bytes + path.offset_bytes <= reached);
+    if (flows > 0) {
+      ends.replace(0, {path.first_end_bytes + path.offset_bytes, id}, mover(end_places_));
+      book(path, {owner, flows, loads_[owner].level});
     } else {
-      link.ends.replace(0, {path.ends.top().key + path.offset_bytes, path_id}, path_mover());
-      book(path, path.ends.size(), link.level);
+      ends.erase(0, mover(end_places_));
+      book(path, {owner, 0, 0});
+      leave(id);
     }
-  } while (!link.ends.empty() && link.ends.top().key <= reached);
-
-  // Other links' events will give these time to arrive.
-  if (!link.ends.empty()) {
-    paths_[link.ends.top().id].ends.expect_pop(waiting_);
-    for (std::size_t place = 1; place < std::min<std::size_t>(link.ends.size(), 5); ++place) {
-      prefetch(paths_[link.ends[place].id]);
-    }
-  }
+  } while (ends.least() <= reached);
 }
+
+// Solving
 
 /// Shares out one link exactly, given the levels of the others.
 void FairShare::solve(LinkId id) {
   ++solves_;
-  LinkState& link = links_[id];
-  claims_.clear();
-  BytesPerSecond true_overload = -link.bandwidth;
-  const BytesPerSecond own_level = std::exchange(link.level, unlimited); // so that it is no path's other limit
-  for (const Member& member : link.members) {
-    prefetch(paths_[member.path]);
-  }
-  for (const Member& member : link.members) {
-    const PathState& path = paths_[member.path];
-    Claim claim{member.path, path.owner, links_[path.owner].level, path.flows};
-    if (path.owner == id) { // the other paths' owners look after their limits
-      for (const Hop& hop : path.hops) {
-        const BytesPerSecond level = links_[hop.link].level;
-        claim.elsewhere = level < claim.limit ? hop.link : claim.elsewhere;
-        claim.limit = std::min(claim.limit, level);
-      }
-    }
-    claims_.push_back(claim);
-    true_overload += path.flows * links_[path.owner].level;
-  }
-  link.level = own_level;
+  Load& link = loads_[id];
+  Service& service = services_[id];
+  const BytesPerSecond true_overload = gather_claims(id) - link.bandwidth;
   const BytesPerSecond level = fill(link.bandwidth);
 
-  link.fastest = link.misplaced_bytes = 0;
-  link.slowest = link.smallest_bytes = unlimited;
-  for (const Claim& claim : claims_) {
-    PathState& path = paths_[claim.path];
-    const LinkId owner = claim.limit < level ? claim.elsewhere : id;
-    if (owner != path.owner) {
-      disown(path);
-      adopt(claim.path, owner);
-    }
-    const BytesPerSecond rate = std::min(claim.limit, level);
-    if (owner == id || path.booked > level || std::abs(rate - path.booked) >= slack_part * tolerance_ * rate) {
-      book(path, claim.flows, rate);
+  link.fastest = 0;
+  link.smallest_bytes = unlimited;
+  service.slowest = unlimited;
+  service.misplaced_bytes = 0;
+  for (const auto [member, flows, elsewhere] : claims_) {
+    PathState& path = paths_[member];
+    const BytesPerSecond booked = path.booking.rate;
+    const Booking due{elsewhere.rate < level ? elsewhere.link : id, flows, std::min(elsewhere.rate, level)};
+    if (due.owner != path.booking.owner) {
+      hand_over(member, due);
+    } else if (due.owner == id || booked > level || std::abs(due.rate - booked) >= slack_part * tolerance_ * due.rate) {
+      book(path, due);
     } else {
-      link.fastest = std::max(link.fastest, path.booked);
-      link.smallest_bytes = std::min<double>(link.smallest_bytes, path.smallest_bytes);
+      link.fastest = std::max(link.fastest, static_cast<float>(booked));
+      link.smallest_bytes = std::min(link.smallest_bytes, path.smallest_bytes);
     }
   }
   // While it owned nothing, the link let too much through, unless outdated bookings only made it seem so.
-  if (link.debt_bytes > 0 && link.owned > 0) {
-    link.served_bytes -= link.debt_bytes * std::clamp(true_overload / link.overload, 0.0, 1.0) / link.flows;
+  if (service.debt_bytes > 0 && link.owned > 0) {
+    service.served_bytes -= service.debt_bytes * std::clamp(true_overload / service.overload, 0.0, 1.0) / link.flows;
   }
-  link.debt_bytes = 0;
+  service.debt_bytes = 0;
+}
+
+/// Finds what limits each of the link's paths elsewhere, and returns the sum of their present rates.
+BytesPerSecond FairShare::gather_claims(LinkId id) {
+  Load& link = loads_[id];
+  drop_past_members(link);
+  const std::span<const Member> members = members_[link.members];
+  for (const Member& member : members) {
+    prefetch(paths_[member.path]);
+  }
+  BytesPerSecond carried = 0;
+  for (const Member& member : members) {
+    const PathState& path = paths_[member.path];
+    prefetch_at(hops_of(path).data());
+    carried += path.booking.flows * loads_[path.booking.owner].level;
+  }
+  claims_.clear();
+  const BytesPerSecond own_level = std::exchange(link.level, unlimited); // so that it is no path's other limit
+  for (const Member& member : members) {
+    const PathState& path = paths_[member.path];
+    const LinkId owner = path.booking.owner; // if that is another link, it looks after the path's limits
+    claims_.push_back(
+        {member.path, path.booking.flows,
+         owner == id ? tightest(path, [](const Load& hop) { return hop.level; }) : Limit{owner, loads_[owner].level}});
+  }
+  link.level = own_level;
+  return carried;
 }
 
 /// The level at which the claims use up `bandwidth`; unlimited if they cannot.
@@ -283,8 +337,8 @@ BytesPerSecond FairShare::fill(BytesPerSecond bandwidth) {
     BytesPerSecond left = bandwidth;
     double sharers = 0;
     for (const Claim& claim : claims_) {
-      const bool limited = claim.limit < level;
-      left -= limited ? claim.limit * claim.flows : 0;
+      const bool limited = claim.elsewhere.rate < level;
+      left -= limited ? claim.elsewhere.rate * claim.flows : 0;
       sharers += limited ? 0 : claim.flows;
     }
     if (sharers == 0) {
@@ -297,93 +351,103 @@ BytesPerSecond FairShare::fill(BytesPerSecond bandwidth) {
   }
 }
 
-/// Brings the link's counters up to now; this must come before any change to its rates.
+void FairShare::hand_over(PathId id, const Booking& booking) {
+  PathState& path = paths_[id];
+  touch(path.booking.owner);
+  Service& former = services_[path.booking.owner];
+  former.ends.erase(end_places_[id], mover(end_places_));
+  path.offset_bytes -= former.served_bytes;
+  if ((blame(path) == former.kind) != (path.blamed == services_[booking.owner].kind)) {
+    path.blame_tied_at = 2 * now_ - path.blame_tied_at; // the same lead, which now runs the other way
+  }
+  book(path, booking);
+  adopt(id, booking.owner);
+}
+
+/// A running majority vote, by time, on the class of link that has owned the path. The blamed class gains while it
+/// owns the path, and loses while another does; so its lead is the time since `blame_tied_at`, or until then.
+inline Cause FairShare::blame(PathState& path) const {
+  if (path.blame_tied_at <= now_) {
+    path.blamed = services_[path.booking.owner].kind;
+  }
+  return path.blamed;
+}
+
+// The agenda
+
+/// Brings the link's counters up to now; this must come before any change to its level.
 inline void FairShare::touch(LinkId id) {
-  LinkState& link = links_[id];
-  if (link.touched) {
+  Service& service = services_[id];
+  if (service.touched) {
     return;
   }
-  link.touched = true;
+  service.touched = true;
   touched_.push_back(id);
-  const Seconds elapsed = now_ - link.updated;
-  link.updated = now_;
-  link.misplaced_bytes += link.drift * elapsed;
-  link.debt_bytes += link.overload * elapsed;
-  link.served_bytes = link.ends.empty() ? 0 : link.served_bytes + link.level * elapsed;
+  const Seconds elapsed = now_ - std::exchange(service.updated, now_);
+  service.misplaced_bytes += service.drift * elapsed;
+  service.debt_bytes += service.overload * elapsed;
+  service.served_bytes = service.ends.empty() ? 0 : service.served_bytes + loads_[id].level * elapsed;
 }
 
 /// Outdated bookings must not starve the owned flows: max-min gives each at least an equal share of its bottleneck.
-BytesPerSecond FairShare::level_with(const LinkState& link, double newcomers) {
-  return std::min(link.ceiling,
-                  std::max(link.spare / (link.owned + newcomers), link.bandwidth / (link.flows + newcomers)));
+inline BytesPerSecond FairShare::level_with(const Load& link, int newcomers) {
+  if (link.is_ceiling()) {
+    return link.level;
+  }
+  return std::max(link.spare / (link.owned + newcomers), link.bandwidth / (link.flows + newcomers));
 }
 
 /// Renews the link's level, and returns when it next needs attention.
-inline Seconds FairShare::reckon(LinkState& link) const {
-  const bool is_ceiling = link.bandwidth == unlimited;
-  if (link.owned > 0) {
+inline Seconds FairShare::reckon(Load& link, Service& service) const {
+  if (!service.ends.empty()) {
     link.level = level_with(link, 0);
-    link.next_end = now_ + std::max(0.0, link.ends.top().key - link.served_bytes) / link.level;
-    if (is_ceiling) {
-      return link.next_end;
+    service.next_end = now_ + std::max(0.0, service.ends.top().key - service.served_bytes) / link.level;
+    if (link.is_ceiling()) {
+      return service.next_end;
     }
-    link.drift = std::max(link.fastest - link.level, link.level - link.slowest);
-    link.overload = link.debt_bytes = 0;
+    service.drift = std::max(link.fastest - link.level, link.level - service.slowest);
+    service.overload = service.debt_bytes = 0;
     const BytesPerSecond slack = slack_part * tolerance_ * link.level * link.owned;
     link.least_spare = link.spare - slack;
     link.most_spare = link.spare + slack;
   } else {
-    link.level = link.ceiling;
-    link.next_end = link.slowest = unlimited;
+    link.level = link.is_ceiling() ? link.level : unlimited;
+    service.next_end = service.slowest = unlimited;
     if (link.spare >= -rounding * link.bandwidth) {
       link.least_spare = -rounding * link.bandwidth;
       link.most_spare = unlimited;
-      link.drift = link.misplaced_bytes = link.overload = link.debt_bytes = 0;
+      service.drift = service.misplaced_bytes = service.overload = service.debt_bytes = 0;
       return unlimited;
     }
-    link.overload = -link.spare;
-    link.drift = std::min(link.overload, link.fastest - link.bandwidth / link.flows);
+    service.overload = -link.spare;
+    service.drift = std::min(service.overload, link.fastest - link.bandwidth / link.flows);
     link.least_spare = link.most_spare = link.spare;
   }
-  if (link.drift <= least_drift * link.fastest) {
-    link.drift = link.misplaced_bytes = 0;
-    return link.next_end;
+  if (service.drift <= least_drift * link.fastest) {
+    service.drift = service.misplaced_bytes = 0;
+    return service.next_end;
   }
-  const double allowed_bytes = std::max(0.0, tolerance_ * link.smallest_bytes - link.misplaced_bytes);
-  return std::min(link.next_end, now_ + allowed_bytes / link.drift);
+  const double allowed_bytes = std::max(0.0, tolerance_ * link.smallest_bytes - service.misplaced_bytes);
+  return std::min(service.next_end, now_ + allowed_bytes / service.drift);
 }
 
 void FairShare::reschedule() {
-  const auto mover = [this](LinkId id, std::size_t place) { links_[id].place = static_cast<std::int32_t>(place); };
   for (const LinkId id : touched_) {
-    LinkState& link = links_[id];
-    link.touched = false;
-    const Seconds due = reckon(link);
-    lowest_level_ = std::min(lowest_level_, link.level);
+    services_[id].touched = false;
+    const Seconds due = reckon(loads_[id], services_[id]);
+    lowest_level_ = std::min(lowest_level_, loads_[id].level);
+    std::int32_t& place = agenda_places_[id];
     if (due == unlimited) {
-      if (link.place != none) {
-        agenda_.erase(link.place, mover);
-        link.place = none;
+      if (place != none) {
+        agenda_.erase(std::exchange(place, none), mover(agenda_places_));
       }
-    } else if (link.place == none) {
-      agenda_.push({due, id}, mover);
+    } else if (place == none) {
+      agenda_.push({due, id}, mover(agenda_places_));
     } else {
-      agenda_.replace(link.place, {due, id}, mover);
+      agenda_.replace(place, {due, id}, mover(agenda_places_));
     }
   }
   touched_.clear();
-}
-
-/// A running majority vote, by time, on the class of link that has owned the path.
-void FairShare::weigh_blame(PathState& path) const {
-  const Cause kind = links_[path.owner].kind;
-  const auto owned_for = static_cast<float>(now_ - path.owned_since);
-  path.owned_since = now_;
-  path.blame_lead += kind == path.blamed ? owned_for : -owned_for;
-  if (path.blame_lead <= 0) {
-    path.blamed = kind;
-    path.blame_lead = -path.blame_lead;
-  }
 }
 
 } // namespace fabricast

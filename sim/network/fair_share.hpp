@@ -3,9 +3,8 @@
 #include <span>
 #include <vector>
 
-#include <boost/container/small_vector.hpp>
-
-#include "sim/network/flow_queue.hpp"
+#include "sim/containers/lists.hpp"
+#include "sim/network/backlogs.hpp"
 #include "sim/network/link_filter.hpp"
 
 namespace fabricast {
@@ -17,6 +16,8 @@ namespace fabricast {
 /// tells when each ends. So a start or an end takes effect on its bottleneck at once. What lags is the bookings and
 /// the choice of owner. A link is *solved* to renew them, when the rates on it have been off for long enough to
 /// misplace `tolerance` of its smallest message.
+///
+/// A limit on each flow's rate is a *ceiling*: an extra link with a fixed level, which owns paths but is not booked.
 class FairShare {
 public:
   struct Ended {
@@ -27,12 +28,15 @@ public:
 
   FairShare(std::span<const Link> links, double tolerance);
 
-  void add_path(PathId id, std::span<const LinkId> links, Seconds now);
-  void forget_paths(const std::vector<bool>& is_forgotten) { filter_.forget_paths(is_forgotten); }
-  void start(FlowId flow, PathId path, double bytes, Seconds now);
+  void add_path(PathId id, std::span<const LinkId> route, Seconds now);
+  std::span<const LinkId> links_of(PathId id) const { return routes_[paths_[id].route]; }
+  void start(FlowId flow, PathId id, double bytes, Seconds now);
 
-  bool admits_early(PathId path, double bytes, Seconds lead) const;
-  void expect(PathId path) const { prefetch(paths_[path]); }
+  bool admits_early(PathId id, double bytes, Seconds lead) const;
+  void expect(PathId id) const {
+    prefetch(paths_[id]);
+    backlogs_.expect(id);
+  }
 
   /// Must be asked before time goes on.
   Seconds next_event() {
@@ -47,94 +51,125 @@ public:
   std::int64_t solves() const { return solves_; }
 
 private:
-  struct Hop {
-    LinkId link;
-    std::int32_t place; // in the link's `members`
-  };
-
-  struct Member {
-    PathId path;
-    std::int32_t hop;
+  struct Booking {
+    LinkId owner = none;
+    std::int32_t flows = 0;
+    BytesPerSecond rate = 0; // of each
   };
 
   struct alignas(cache_line_bytes) PathState {
-    LinkId owner = none;
-    std::int32_t place = 0; // in the owner's `ends`
-    std::int32_t flows = 0; // as booked
-    Cause blamed = Cause::fabric;
-    BytesPerSecond booked = 0; // for each flow
-    double offset_bytes = 0;   // the owner's `served_bytes` less the path's own
-    Seconds owned_since = 0;
+    Booking booking;
+    double offset_bytes = 0;     // the owner's `served_bytes` less the path's own
+    double first_end_bytes = 0;  // in bytes served to the path
+    Seconds blame_tied_at = 0;   // see `blame`
+    List route;                  // its hops come first
+    std::uint32_t hops : 24 = 0; // the links that matter
+    Cause blamed : 8 = Cause::fabric;
+    LinkId ceiling = none;
+    FlowId first_flow = none;
     float smallest_bytes = 0;
-    float blame_lead = 0;
-    FlowQueue ends; // in bytes served to the path
-    boost::container::small_vector<Hop, 7> hops;
+  };
+  static_assert(sizeof(PathState) == cache_line_bytes);
+
+  /// A path that was busy on a link. It still is if it has not been idle since.
+  struct Member {
+    PathId path;
+    std::uint32_t spell;
   };
 
-  struct alignas(cache_line_bytes) LinkState {
+  /// All that a path reads and writes on a link that it only crosses.
+  struct alignas(cache_line_bytes) Load {
+    BytesPerSecond bandwidth = unlimited;
     BytesPerSecond level = unlimited;
     BytesPerSecond spare = 0;              // bandwidth less bookings
     BytesPerSecond least_spare = 0;        // while `spare` stays between these two,
     BytesPerSecond most_spare = unlimited; // the level need not follow it at once
-    double flows = 0;                      // owned or not
-    BytesPerSecond fastest = 0;            // no booking on the link is above it
-    double smallest_bytes = unlimited;     // no message on the link is below it
-    double owned = 0;                      // flows
+    std::int32_t flows = 0;                // owned or not
+    std::int32_t owned = 0;                // flows
+    float fastest = 0;                     // no booking on the link is above this rate
+    float smallest_bytes = unlimited;      // no message on the link is below it
+    List members;
 
-    BytesPerSecond bandwidth = 0;
-    std::vector<Member> members;
-    BytesPerSecond slowest = unlimited; // no booking of an owned path is below it
-    BytesPerSecond ceiling = unlimited; // on the level: this stands for the flow limits of other links
-    std::int32_t place = none;          // in `agenda_`
-    bool touched = false;
-    Cause kind = Cause::fabric;
+    bool is_ceiling() const { return bandwidth == unlimited; }
+  };
+  static_assert(sizeof(Load) == cache_line_bytes);
+
+  /// What a link needs to serve the paths that it owns, and to know when it must be solved.
+  struct alignas(cache_line_bytes) Service {
+    Heap ends;               // of owned paths, in `served_bytes`
+    double served_bytes = 0; // to each owned flow
     Seconds updated = 0;
-
-    double served_bytes = 0;  // to each owned flow
-    BytesPerSecond drift = 0; // how far a booking may be from the true rate
+    Seconds next_end = unlimited;
+    BytesPerSecond slowest = unlimited; // no booking of an owned path is below it
+    BytesPerSecond drift = 0;           // how far a booking may be from the true rate
     double misplaced_bytes = 0;
     BytesPerSecond overload = 0;
     double debt_bytes = 0; // carried beyond its bandwidth, and still to be taken from owned flows
-    Seconds next_end = unlimited;
-    Heap ends; // of owned paths, in `served_bytes`
+    Cause kind = Cause::fabric;
+    bool touched = false;
+  };
+
+  /// The tightest of some links, and the rate that it allows.
+  struct Limit {
+    LinkId link = none;
+    BytesPerSecond rate = unlimited;
   };
 
   struct Claim {
     PathId path;
-    LinkId elsewhere;     // the tightest of the path's other links
-    BytesPerSecond limit; // its level
     std::int32_t flows;
+    Limit elsewhere;
   };
 
-  LinkId ceiling_link(const Link& limiting);
-  void add_hop(PathId id, LinkId link);
-  void enter(PathId id, std::int32_t hop);
-  void leave(const PathState& path);
+  LinkId add_link(const Link& link);
+  LinkId ceiling_for(std::span<const LinkId> route);
+  std::span<const LinkId> hops_of(const PathState& path) const { return routes_[path.route].first(path.hops); }
+  std::span<const LinkId> find_new_hops(PathState& path);
+  void extend_members_of(LinkId id);
 
-  LinkId tightest_for_newcomer(const PathState& path, BytesPerSecond& rate);
+  void enter(PathId id, std::span<const LinkId> hops);
+  void leave(PathId id);
+  void drop_past_members(Load& link);
+
+  template <class Rate>
+  Limit tightest(const PathState& path, Rate rate_on) const;
   void adopt(PathId id, LinkId owner);
-  void disown(PathState& path);
-  void book(PathState& path, std::int32_t flows, BytesPerSecond rate);
-  void end_flows(LinkId id);
+  void book(PathState& path, const Booking& booking);
+  void rebook(std::span<const LinkId> hops, Booking before, Booking after, float smallest_bytes);
+  void end_flows(LinkId owner);
+
   void solve(LinkId id);
+  BytesPerSecond gather_claims(LinkId id);
   BytesPerSecond fill(BytesPerSecond bandwidth);
+  void hand_over(PathId id, const Booking& booking);
+  Cause blame(PathState& path) const;
 
   void touch(LinkId id);
   void reschedule();
-  Seconds reckon(LinkState& link) const;
-  static BytesPerSecond level_with(const LinkState& link, double newcomers);
-  void weigh_blame(PathState& path) const;
+  Seconds reckon(Load& link, Service& service) const;
+  static BytesPerSecond level_with(const Load& link, int newcomers);
 
-  auto path_mover() {
-    return [this](PathId id, std::size_t place) { paths_[id].place = static_cast<std::int32_t>(place); };
+  static auto mover(LargeVector<std::int32_t>& places) {
+    return [&places](std::int32_t id, std::size_t place) { places[id] = static_cast<std::int32_t>(place); };
   }
 
   std::span<const Link> specs_;
   double tolerance_;
   LinkFilter filter_;
-  std::vector<LinkState> links_; // the platform's, then one for each distinct flow limit
+
+  // By link: the platform's, then the ceilings. What is read at random, and alone, is kept apart to stay in cache.
+  LargeVector<Load> loads_;
+  std::vector<Service> services_;
+  LargeVector<std::int32_t> agenda_places_;
+  Lists<Member> members_;
+
+  // By path
   LargeVector<PathState> paths_;
-  FlowQueue::Store waiting_;
+  LargeVector<std::int32_t> end_places_; // in the owner's `ends`
+  LargeVector<std::uint32_t> spells_;    // how often it has gone idle
+  Lists<LinkId> routes_;
+  Backlogs backlogs_;
+
   Heap agenda_; // links, by their next end or solve
   Seconds now_ = 0;
   BytesPerSecond lowest_level_ = unlimited; // so far

@@ -28,10 +28,10 @@ class Network {
 public:
   virtual ~Network() = default;
 
-  /// The number is the next unused one, or that of a forgotten path.
+  /// The number is the next unused one, or that of a path without flows, which is forgotten.
   virtual void add_path(PathId path, std::span<const LinkId> links) = 0;
-  /// None of them has a flow.
-  virtual void forget_paths(const std::vector<bool>& /*is_forgotten*/) {}
+  /// In any order.
+  virtual std::span<const LinkId> links_of(PathId path) const = 0;
   /// Only from the client's callbacks, at their time. One of the path's links must limit the rate.
   virtual void start(FlowId flow, PathId path, double bytes, Seconds now) = 0;
   /// Whether such a flow may start `lead` before its time, for no more error than the model allows itself.

@@ -7,23 +7,25 @@
 namespace fabricast {
 namespace {
 
-constexpr std::size_t fewest_pruned = 8192; // about what the second-level cache holds
+constexpr std::size_t fewest_kept = 8192; // about what the second-level cache holds
 
 } // namespace
 
 Paths::Paths(const Allocation& allocation, const Protocol& protocol, Network& network)
-    : allocation_(allocation),
-      protocol_(protocol),
-      network_(network),
-      known_(allocation.endpoints.size()),
-      prune_at_(fewest_pruned + known_.size()),
-      carried_(allocation.links.size()) {
+    : allocation_(allocation), protocol_(protocol), network_(network), carried_(allocation.links.size()) {
   if (protocol.pxn) {
     gpus_by_node_.resize(allocation.nodes);
     for (const Seat& seat : allocation.seats) {
       gpus_by_node_[allocation.endpoints[seat.endpoint].node].push_back(seat.endpoint);
     }
   }
+}
+
+PathId Paths::learn(EndpointPair ends) {
+  const PathId path = lay(ends.from, ends.to);
+  paths_[path].ends = ends;
+  known_.fill(known_[ends], {ends, path, true});
+  return path;
 }
 
 PathId Paths::lay(EndpointId from, EndpointId to) {
@@ -76,6 +78,7 @@ EndpointId Paths::gpu_on_rail(EndpointId from, std::int32_t rail) const {
 
 PathId Paths::add(std::initializer_list<EndpointId> stops) {
   route_.clear();
+  const PathId id = make_room();
   Path path;
   for (const EndpointId* stop = stops.begin(); stop + 1 != stops.end(); ++stop) {
     const Endpoint& source = allocation_.endpoints[stop[0]];
@@ -100,55 +103,45 @@ PathId Paths::add(std::initializer_list<EndpointId> stops) {
     narrowest = std::min(narrowest, {std::min(link.bandwidth, link.flow_limit), link.kind});
   }
   std::tie(path.lone_rate, path.narrowest) = narrowest;
-  if (free_.empty()) {
-    free_.push_back(static_cast<PathId>(paths_.size()));
-    paths_.emplace_back();
-    links_.emplace_back();
-    least_latencies_.emplace_back();
-  }
-  const PathId id = free_.back();
-  free_.pop_back();
   paths_[id] = path;
-  links_[id].assign(route_.begin(), route_.end());
   least_latencies_[id] = static_cast<float>(path.latency * (1 - 1e-6));
   network_.add_path(id, route_);
-  return id;
+  return hold(id);
+}
+
+/// A number for a new path: the next unused one, or that of a path that it forgets.
+PathId Paths::make_room() {
+  if (paths_.size() < fewest_kept + allocation_.endpoints.size() + held_ + held_ / 4) {
+    paths_.append(1);
+    least_latencies_.append(1);
+    return static_cast<PathId>(paths_.size() - 1);
+  }
+  do {
+    hand_ = hand_ + 1 == std::ssize(paths_) ? 0 : hand_ + 1;
+  } while (paths_[hand_].holders > 0);
+  const Path& old = paths_[hand_];
+  if (old.ends.from != none) {
+    known_.erase(known_[old.ends]);
+  }
+  for (const PathId part : {old.next_leg, old.stripe}) {
+    if (part != none) {
+      let_go(part);
+    }
+  }
+  settle(hand_);
+  if (const std::size_t soon = hand_ + 2; soon < paths_.size()) {
+    known_.expect(paths_[soon].ends);
+    network_.expect(static_cast<PathId>(soon));
+  }
+  return hand_;
 }
 
 /// Moves the path's bytes to its links.
 void Paths::settle(PathId id) {
   const Bytes bytes = std::exchange(paths_[id].carried, 0);
-  for (const LinkId link : links_[id]) {
+  for (const LinkId link : network_.links_of(id)) {
     carried_[link] += bytes;
   }
-}
-
-void Paths::forget_idle() {
-  std::vector<bool> is_forgotten(paths_.size());
-  for (auto& from_source : known_) {
-    absl::erase_if(from_source, [&](const auto& entry) {
-      for (PathId leg = entry.second; leg != none; leg = paths_[leg].next_leg) {
-        if (paths_[leg].messages > 0) {
-          return false;
-        }
-      }
-      for (PathId leg = entry.second; leg != none; leg = paths_[leg].next_leg) {
-        is_forgotten[leg] = true;
-      }
-      if (paths_[entry.second].stripe != none) {
-        is_forgotten[paths_[entry.second].stripe] = true;
-      }
-      return true;
-    });
-  }
-  for (auto id = static_cast<PathId>(paths_.size()); id-- > 0;) { // to be used again in order, which suits the cache
-    if (is_forgotten[id]) {
-      settle(id);
-      free_.push_back(id);
-    }
-  }
-  network_.forget_paths(is_forgotten);
-  prune_at_ = fewest_pruned + known_.size() + 2 * (paths_.size() - free_.size());
 }
 
 std::vector<LinkLoad> Paths::busiest_links(std::size_t count, Seconds duration) {

@@ -1,14 +1,19 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-#include <boost/container/small_vector.hpp>
-
 #include "sim/containers/pool.hpp"
+#include "sim/containers/probing_table.hpp"
 #include "sim/library/library.hpp"
 #include "sim/network/network.hpp"
 #include "sim/outcome.hpp"
 
 namespace fabricast {
+
+struct EndpointPair {
+  EndpointId from = none, to = none;
+
+  bool operator==(const EndpointPair&) const = default;
+  std::size_t home(int bits) const { return mix(static_cast<std::uint64_t>(from) << 32 | to) >> (64 - bits); }
+};
 
 /// The way that one flow takes: one route, or several end to end where data is relayed in a pipeline.
 struct Path {
@@ -16,43 +21,50 @@ struct Path {
   BytesPerSecond lone_rate = unlimited; // of a flow that meets no other
   Bytes carried = 0;
   float message_cost_bytes = 0;
-  PathId next_leg = none;    // which the message takes once it is all through this one
-  PathId stripe = none;      // a second rail for large messages
-  std::int32_t messages = 0; // that are on it or will be
+  PathId next_leg = none;   // which the message takes once it is all through this one
+  PathId stripe = none;     // a second rail for large messages
+  std::int32_t holders = 0; // messages that are on it or will be, and the path whose next leg or stripe it is
+  EndpointPair ends;        // unless it is such a leg or stripe
   Cause narrowest = Cause::fabric;
   bool leaves_node = false;
   bool is_copy = false; // between a GPU and its host
 };
 
-/// The library's way between each two endpoints, found on demand, and what each path carried.
+/// The library's way between each two endpoints, found on demand, and what each path carried. A big job has far more
+/// pairs than fit in memory, so a path that nothing holds gives way to a new one after a while.
 class Paths {
 public:
   Paths(const Allocation& allocation, const Protocol& protocol, Network& network);
 
-  PathId between(EndpointId from, EndpointId to) {
-    const auto [entry, is_new] = known_[from].try_emplace(to);
-    if (is_new) {
-      entry->second = lay(from, to);
-    }
-    return entry->second;
+  void expect(EndpointPair ends) const { known_.expect(ends); }
+  /// The caller holds the path.
+  PathId between(EndpointPair ends) {
+    const Known& known = known_[ends];
+    return known.is_used ? hold(known.path) : learn(ends);
   }
+
+  PathId hold(PathId id) {
+    held_ += paths_[id].holders++ == 0 ? 1 : 0;
+    return id;
+  }
+  void let_go(PathId id) { held_ -= --paths_[id].holders == 0 ? 1 : 0; }
 
   Path& operator[](PathId id) { return paths_[id]; }
 
   /// No more than the path's latency, and quicker to read.
   Seconds least_latency(PathId id) const { return least_latencies_[id]; }
 
-  /// Forgets the paths that no message needs, once there are many: a big job has far more pairs than fit in memory.
-  void prune() {
-    if (paths_.size() - free_.size() >= prune_at_) {
-      forget_idle();
-    }
-  }
-
   std::vector<LinkLoad> busiest_links(std::size_t count, Seconds duration);
 
 private:
-  void forget_idle();
+  struct Known {
+    EndpointPair key;
+    PathId path : 31 = 0;
+    bool is_used : 1 = false;
+  };
+
+  PathId learn(EndpointPair ends);
+  PathId make_room();
   void settle(PathId id);
   PathId lay(EndpointId from, EndpointId to);
   /// Through these endpoints in turn; one that repeats the last is no stop.
@@ -63,14 +75,13 @@ private:
   const Allocation& allocation_;
   const Protocol& protocol_;
   Network& network_;
-  std::vector<std::vector<EndpointId>> gpus_by_node_;          // only for PXN
-  std::vector<absl::flat_hash_map<EndpointId, PathId>> known_; // by source
+  std::vector<std::vector<EndpointId>> gpus_by_node_; // only for PXN
+  ProbingTable<Known> known_;
   LargeVector<Path> paths_;
-  std::vector<float> least_latencies_;
-  std::vector<boost::container::small_vector<LinkId, 10>> links_; // by path
-  std::vector<PathId> free_;
-  std::size_t prune_at_;
-  std::vector<Bytes> carried_; // by link, from the paths that were settled
+  LargeVector<float> least_latencies_;
+  std::size_t held_ = 0;
+  PathId hand_ = 0;            // goes round the paths in search of one to replace
+  LargeVector<Bytes> carried_; // by link, from the paths that were settled
   std::vector<LinkId> route_;
 };
 

@@ -10,7 +10,7 @@ namespace fabricast {
 namespace {
 
 std::string describe(const Unmatched::Slot& slot) {
-  const auto [from, to, tag] = slot.envelope;
+  const auto [from, to, tag] = slot.key;
   const std::string where = tag < 0 ? "in a collective" : fmt::format("with tag {}", tag);
   const std::string sender = from == any_rank ? "any rank" : fmt::format("rank {}", from);
   return slot.are_sends ? fmt::format("rank {} sends to rank {} {}, and nothing receives it", from, to, where)
@@ -25,7 +25,7 @@ Impasse impasse_of(std::span<const Lane> lanes, int lanes_per_rank, const std::v
     }
   }
   for (const Unmatched::Slot& slot : unmatched) {
-    impasse.unmatched.push_back({slot.envelope.from, slot.envelope.to, slot.envelope.tag, slot.are_sends});
+    impasse.unmatched.push_back({slot.key.from, slot.key.to, slot.key.tag, slot.are_sends});
   }
   return impasse;
 }
@@ -34,9 +34,8 @@ Impasse impasse_of(std::span<const Lane> lanes, int lanes_per_rank, const std::v
 
 void refuse_unfinished(const Program& program, std::span<const Lane> lanes, std::vector<Unmatched::Slot> unmatched) {
   constexpr std::size_t most_described = 4;
-  std::ranges::sort(unmatched, {}, [](const Unmatched::Slot& slot) {
-    return std::tuple(slot.envelope.to, slot.envelope.from, slot.envelope.tag);
-  });
+  std::ranges::sort(unmatched, {},
+                    [](const Unmatched::Slot& slot) { return std::tuple(slot.key.to, slot.key.from, slot.key.tag); });
   const Impasse impasse = impasse_of(lanes, program.lanes(), unmatched);
   if (impasse.waiting.empty() && impasse.unmatched.empty()) {
     return;

@@ -20,12 +20,15 @@ void Transport::match_posts() {
     throw InputError("more than {} messages are in flight at once; use a step-by-step exchange, or fewer ranks",
                      most_messages_in_flight);
   }
-  paths_.prune();
-  for (Post& post : posts_) {
+  for (const Post& post : posts_) {
     unmatched_.expect(post.envelope);
     if (post.is_send) {
-      post.path =
-          paths_.between(allocation_.seats[post.envelope.from].endpoint, allocation_.seats[post.envelope.to].endpoint);
+      paths_.expect(ends_of(post.envelope));
+    }
+  }
+  for (Post& post : posts_) {
+    if (post.is_send) {
+      post.path = paths_.between(ends_of(post.envelope));
       prefetch(paths_[post.path]);
     }
   }
@@ -66,7 +69,6 @@ void Transport::load(const Post& post, MessageId id) {
   message.bytes = static_cast<double>(bytes) / post.efficiency;
   message.repeats = post.repeats;
   message.path = post.path;
-  ++paths_[post.path].messages;
   message.sender = post.inbox;
   message.is_eager = post.is_eager;
   message.parts = post.pipeline;
@@ -142,7 +144,7 @@ void Transport::shake_hands(MessageId id, Seconds send_time, LedgerId send_ledge
 void Transport::copy(Post post, Device to) {
   const EndpointId gpu = allocation_.seats[post.envelope.from].endpoint;
   const EndpointId host = allocation_.endpoints[gpu].host;
-  post.path = to == Device::gpu ? paths_.between(host, gpu) : paths_.between(gpu, host);
+  post.path = to == Device::gpu ? paths_.between({host, gpu}) : paths_.between({gpu, host});
   const MessageId id = messages_.add(Message{.start = post.time});
   messages_[id].ledger = post.ledger;
   load(post, id);

@@ -114,6 +114,10 @@ private:
     Seconds time;
   };
 
+  EndpointPair ends_of(const Envelope& envelope) const {
+    return {allocation_.seats[envelope.from].endpoint, allocation_.seats[envelope.to].endpoint};
+  }
+
   void take_send(const Post& post, MessageId id, bool matched);
   void take_receive(const Post& post, MessageId id, bool matched);
   void load(const Post& post, MessageId id);

@@ -127,9 +127,7 @@ void Transport::take_next_leg(MessageId id, const Arrival& arrival) {
   arrival.enter_in(ledgers_.edit(message.ledger));
   message.start = arrival.time;
   message.handshake = 0;
-  --paths_[message.path].messages;
-  message.path = paths_[message.path].next_leg;
-  ++paths_[message.path].messages;
+  paths_.let_go(std::exchange(message.path, paths_.hold(paths_[message.path].next_leg)));
   schedule(id);
 }
 
@@ -170,7 +168,7 @@ void Transport::deliver(MessageId id, Arrival arrival) {
     inboxes_.deliver(message.receiver, arrival);
   }
   ledgers_.drop(arrival.ledger);
-  --paths_[message.path].messages;
+  paths_.let_go(message.path);
   messages_.remove(id);
 }
 

@@ -36,7 +36,7 @@ public:
     for (const Queues& queues : by_receiver_) {
       for (const bool are_sends : {true, false}) {
         for (const Entry& entry : are_sends ? queues.sends : queues.receives) {
-          slots.push_back({.envelope = entry.envelope, .are_sends = are_sends});
+          slots.push_back({.key = entry.envelope, .are_sends = are_sends});
         }
       }
     }

@@ -13,7 +13,7 @@ public:
   FastNetwork(std::span<const Link> links, double tolerance) : sharing_(links, tolerance) {}
 
   void add_path(PathId path, std::span<const LinkId> links) override { sharing_.add_path(path, links, now_); }
-  void forget_paths(const std::vector<bool>& is_forgotten) override { sharing_.forget_paths(is_forgotten); }
+  std::span<const LinkId> links_of(PathId path) const override { return sharing_.links_of(path); }
   void start(FlowId flow, PathId path, double bytes, Seconds now) override { sharing_.start(flow, path, bytes, now); }
   bool admits_early(PathId path, double bytes, Seconds lead) const override {
     return sharing_.admits_early(path, bytes, lead);

@@ -74,6 +74,8 @@ public:
     paths_[path].assign(links.begin(), links.end());
   }
 
+  std::span<const LinkId> links_of(PathId path) const override { return paths_[path]; }
+
   void start(FlowId flow, PathId path, double bytes, Seconds now) override {
     Flow started{flow, path, now};
     std::vector<s4u::LinkInRoute> route;
