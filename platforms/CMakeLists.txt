@@ -15,6 +15,7 @@ add_library(fabricast_platforms STATIC
   description/lists.cpp
   description/reader.cpp
   description/values.cpp
+  description/writer.cpp
   fabric/background.cpp
   fabric/dragonfly.cpp
   fabric/fabric.cpp

@@ -1,7 +1,6 @@
 #include "platforms/platform.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 
 #include "platforms/assumptions.hpp"
@@ -114,7 +113,7 @@ private:
 
 std::unique_ptr<Platform> open_platform(const Options& options, const std::vector<std::string>& settings) {
   const std::string name = options.text(option().platform).value_or("");
-  if (same_name(std::filesystem::path(name).extension().string(), ".xml")) {
+  if (is_simgrid_file(name)) {
     if (!settings.empty()) {
       throw InputError(
           "--set {}: a SimGrid XML platform is taken literally; edit the file, or export it again with --set",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/errors.hpp"
+#include "tools/calibration/interval.hpp"
 #include "tools/format/json.hpp"
 #include "tools/loop.hpp"
 #include "tools/seeds.hpp"
@@ -172,6 +173,9 @@ Result predict(const Job& job, const Workload& workload, const Plan& plan, const
                 .figures = plan.figures(outcome),
                 .assumptions = ranked_assumptions(allocation, outcome, workload)};
   add_outcome(outcome, result);
+  if (placed.fit) {
+    result.interval = fitted_interval(*placed.fit, result);
+  }
   return result;
 }
 

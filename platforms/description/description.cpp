@@ -1,6 +1,7 @@
 #include "platforms/description/description.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <boost/algorithm/string/trim.hpp>
 
@@ -72,10 +73,18 @@ const Entry& Description::part(const std::string& section, const std::string& pa
 
 Description read_description(const std::string& name_or_path, const std::vector<std::string>& settings) {
   Description described = read_description(name_or_path);
+  described.assign(parse_settings(settings));
+  return described;
+}
+
+bool is_simgrid_file(const std::string& name_or_path) {
+  return same_name(std::filesystem::path(name_or_path).extension().string(), ".xml");
+}
+
+std::vector<Assignment> parse_settings(const std::vector<std::string>& settings) {
   std::vector<Assignment> assignments;
   std::ranges::transform(settings, std::back_inserter(assignments), parse_setting);
-  described.assign(std::move(assignments));
-  return described;
+  return assignments;
 }
 
 Assignment parse_setting(const std::string& setting) {

@@ -53,6 +53,12 @@ std::vector<std::string> names_in(const std::vector<Named>& items) {
   return names;
 }
 
+/// How a file spells each Origin but the last.
+const std::vector<std::string>& origin_words();
+
+/// Whether `--platform` names a SimGrid XML file, which has no description.
+bool is_simgrid_file(const std::string& name_or_path);
+
 /// Reads a built-in machine or a TOML file, with the parts catalog and all that it extends.
 Description read_description(const std::string& name_or_path);
 
@@ -64,5 +70,6 @@ Description read_description(const std::string& name_or_path, const std::vector<
 
 /// Reads `--set [CLASS.]KEY=VALUE`.
 Assignment parse_setting(const std::string& setting);
+std::vector<Assignment> parse_settings(const std::vector<std::string>& settings);
 
 } // namespace fabricast

@@ -5,6 +5,7 @@
 
 #include "platforms/description/catalog.hpp"
 #include "platforms/description/description.hpp"
+#include "platforms/description/fit_record.hpp"
 #include "platforms/input.hpp"
 #include "platforms/toml_file.hpp"
 
@@ -16,11 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::int64_t format_version = 1;
 constexpr std::size_t longest_chain = 8;
 constexpr std::size_t most_file_bytes = 16'000'000;
-
-const std::vector<std::string>& origin_words() {
-  static const std::vector<std::string> words = {"measured", "data-sheet", "assumed"}; // in the order of Origin
-  return words;
-}
 
 /// Gathers the values under `node`. An origin stated in a table holds for all below it that state none.
 void gather(const toml::node& node, const std::string& name, Value stated, std::vector<Assignment>& found) {
@@ -78,6 +74,46 @@ Entry& open_entry(std::vector<Entry>& entries, const std::string& name, toml::ta
   return *entry;
 }
 
+const toml::node& required(const toml::node& table, std::string_view name) {
+  const toml::node* member = table.is_table() ? table.as_table()->get(name) : nullptr;
+  if (member == nullptr) {
+    throw InputError("{}: [calibration] lacks its '{}'; calibrate again, or remove the table", place_of(table), name);
+  }
+  return *member;
+}
+
+FitRecord::Runs read_fitted_runs(const toml::node& row) {
+  const auto number = [&](const char* name, Dimension dimension, double least, double most) {
+    const std::string text = text_of(required(row, name), name);
+    return located(place_of(row) + ": " + name,
+                   [&] { return Parameter{name, "", "", dimension, least, most}.parse_number(text); });
+  };
+  return {text_of(required(row, "workload"), "workload"), text_of(required(row, "device"), "device"),
+          static_cast<int>(number("count", Dimension::count, 1, 1e6)),
+          static_cast<int>(number("most-nodes", Dimension::count, 1, 1e9)),
+          number("scatter", Dimension::fraction, 0, 100)};
+}
+
+FitRecord read_fit_record(const toml::node& table) {
+  if (const toml::node& version = required(table, "version"); version.value<int>() != FitRecord::version) {
+    throw InputError("{}: this program reads [calibration] of version {} only; calibrate again, or remove the table",
+                     place_of(version), FitRecord::version);
+  }
+  FitRecord record{texts_of(required(table, "classes"), "classes")};
+  const toml::node& causes = required(table, "causes");
+  for (const std::string& name : texts_of(causes, "causes")) {
+    record.causes.push_back(static_cast<Cause>(located(place_of(causes), [&] {
+      return find_name("cause", name, {cause_names.begin(), cause_names.end()});
+    })));
+  }
+  const toml::node& runs = required(table, "runs");
+  if (!runs.is_array()) {
+    throw InputError("{}: 'runs' must be a list of tables", place_of(runs));
+  }
+  std::ranges::transform(*runs.as_array(), std::back_inserter(record.runs), read_fitted_runs);
+  return record;
+}
+
 /// Reads files into a description, each after the one that it extends.
 class Reader {
 public:
@@ -132,6 +168,9 @@ public:
         read_partition(name, *member);
       }
     }
+    if (const toml::node* calibration = file.get("calibration")) {
+      description.fit = std::make_shared<FitRecord>(read_fit_record(*calibration));
+    }
   }
 
 private:
@@ -163,8 +202,8 @@ private:
   }
 
   void read_common(const toml::table& file) {
-    std::vector<std::string> words = {"format", "name", "description", "extends",   "cpus",
-                                      "gpus",   "nics", "classes",     "partitions"};
+    std::vector<std::string> words = {"format", "name", "description", "extends",    "cpus",
+                                      "gpus",   "nics", "classes",     "partitions", "calibration"};
     const std::vector<std::string> structure = words;
     for (const Key& key : machine_keys()) {
       if (std::ranges::count(words, key.section()) == 0) {
@@ -221,6 +260,11 @@ private:
 };
 
 } // namespace
+
+const std::vector<std::string>& origin_words() {
+  static const std::vector<std::string> words = {"measured", "data-sheet", "assumed"}; // in the order of Origin
+  return words;
+}
 
 Description read_description(const std::string& name_or_path) {
   Reader reader;

@@ -9,7 +9,6 @@ add_library(fabricast_import STATIC
   import.cpp
   infiniband.cpp
   listings.cpp
-  machine_file.cpp
   node_facts.cpp
   node_wiring.cpp
   parts.cpp

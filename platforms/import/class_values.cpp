@@ -113,7 +113,7 @@ void ValueWriter::set(const std::string& key, const std::string& text, Origin or
   const Key& declared = find_key(key);
   Value value = located(source + ": " + key, [&] { return declared.parse(text); });
   value.origin = origin;
-  value.source = source;
+  value.source = origin == Origin::measured ? source.substr(source.rfind('/') + 1) : source;
   Values changed;
   changed.set(declared, value); // alone, since naming a part would drop the user's overrides of it
   changed.fill_from(values_);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platforms/import/machine_file.hpp"
+#include "platforms/description/writer.hpp"
 #include "platforms/import/readers/readers.hpp"
 #include "platforms/import/values.hpp"
 
@@ -130,7 +130,7 @@ ImportedMachine import_machine(const std::vector<Source>& sources, const ImportW
   if (wishes.nodes) {
     count_nodes(groups, *wishes.nodes);
   }
-  Description machine = read_description_text("", wishes.output);
+  Description machine = read_description_text("", "");
   machine.summary = "Imported from " + some_of(names);
   for (const Group& group : groups) {
     machine.classes.push_back(class_of(group, machine));
@@ -142,7 +142,10 @@ ImportedMachine import_machine(const std::vector<Source>& sources, const ImportW
   describe_fabric(std::move(cabling), groups, machine, findings);
   machine.partitions = partitions_of(groups, findings);
 
-  ImportedMachine imported{machine_file(machine, findings.notes), {}, findings.learned, findings.notes};
+  std::vector<std::string> comments = findings.notes;
+  comments.insert(comments.begin(),
+                  "Written by `fabricast import`. Correct what is marked as assumed, and drop the mark.");
+  ImportedMachine imported{description_text(machine, comments), {}, findings.learned, findings.notes};
   imported.summary = located("the imported machine would not run", [&] {
     return open_machine_text(imported.toml, wishes.output)->summary({{{"ranks", "1"}}});
   });

@@ -8,6 +8,8 @@ Command replay_command();
 Command trace_command();
 Command platform_command();
 Command import_command();
+Command calibrate_command();
+Command validate_command();
 Command kit_command();
 Command reference_command();
 Command manual_command();
@@ -20,6 +22,8 @@ std::vector<Command> commands() {
       trace_command(),     //
       platform_command(),  //
       import_command(),    //
+      calibrate_command(), //
+      validate_command(),  //
       kit_command(),       //
       reference_command(), //
       manual_command(),    //

@@ -42,7 +42,7 @@ std::string as_text(const ImportedMachine& machine, const std::string& path) {
     text += gap_text(gap, summary.classes.size());
   }
   return text + wrapped("  - ", "latencies and efficiencies: the catalog's, since no listing shows them") +
-         wrapped("    settled by: ", "a ping-pong benchmark, set beside fabricast run pingpong") +
+         wrapped("    settled by: ", "fabricast calibrate, on benchmark logs or the kit's probe") +
          fmt::format("\nNext: fabricast run fft --platform {} --nodes {}\n", shell_word(path),
                      std::min(2, summary.classes.front().count.value_or(2)));
 }

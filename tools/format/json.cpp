@@ -10,6 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeShare, name, time_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, collective, algorithm, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeanedOn, key, value, reason, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BusyLink, name, kind, bytes, bandwidth_bytes_per_s, utilisation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interval, low_s, high_s, confidence, basis)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedSpread, seeds, mean_s, least_s, most_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, workload, platform, classes, device, library, placement, ranks, nodes,
                                    ranks_per_node, threads, jitter, skew_s, options, settings, time_s, time_covers,
@@ -44,6 +45,7 @@ Job read_job(const Json& fields) {
 
 Json describe_result(const Result& result) {
   Json fields = result;
+  fields["interval"] = result.interval ? Json(*result.interval) : Json();
   for (const Figure& figure : workload_of(result).figures) {
     const double value = result.figures.at(figure.name);
     fields[figure.name] = figure.dimension == Dimension::count ? Json(std::llround(value)) : Json(value);
@@ -53,6 +55,9 @@ Json describe_result(const Result& result) {
 
 Result read_result(const Json& fields) {
   auto result = fields.get<Result>();
+  if (const auto interval = fields.find("interval"); interval != fields.end() && !interval->is_null()) {
+    result.interval = interval->get<Interval>();
+  }
   for (const Figure& figure : workload_of(result).figures) {
     result.figures[figure.name] = fields.at(figure.name);
   }

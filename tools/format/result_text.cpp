@@ -46,6 +46,15 @@ std::string figure_text(const Figure& figure, const Result& result) {
   return figure.dimension == Dimension::frequency ? text.substr(0, text.rfind("Hz")) + "/s" : text;
 }
 
+std::string interval_line(const Result& result) {
+  if (!result.interval) {
+    return "";
+  }
+  const auto& [low, high, confidence, basis] = *result.interval;
+  return wrapped(fmt::format("  {} interval: ", percent(confidence)),
+                 fmt::format("{} to {}, from {}", time_text(low), time_text(high), basis));
+}
+
 std::string headline(const Result& result, const Workload& workload) {
   std::vector<Row> rows = {{time_text(result.time_s), result.time_covers}};
   for (const Figure& figure : workload.figures) {
@@ -57,7 +66,8 @@ std::string headline(const Result& result, const Workload& workload) {
     rows.push_back({time_text(spread.mean_s), fmt::format("mean time over {} seeds, from {} to {}", spread.seeds,
                                                           time_text(spread.least_s), time_text(spread.most_s))});
   }
-  return fmt::format("Predicted for {} on {}\n", result.workload, result.platform) + table(rows, "><");
+  return fmt::format("Predicted for {} on {}\n", result.workload, result.platform) + table(rows, "><") +
+         interval_line(result);
 }
 
 std::string choices(const Result& result, const Workload& workload) {

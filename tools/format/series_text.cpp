@@ -37,7 +37,14 @@ std::string hpl_lines(const Series& series, const Workload& workload) {
                 ? fmt::format(" {:8.2f} {:11.4e}\n", result.figures.at("lu_time_s"), result.figures.at("lu_gflops"))
                 : "\n";
   }
-  return text + rule;
+  text += rule;
+  for (std::size_t index = 0; index < series.cases.size(); ++index) {
+    if (const std::optional<Interval>& interval = series.results[index].interval) {
+      text += fmt::format("Run {}: {} interval {:.2f} to {:.2f} s\n", index + 1, percent(interval->confidence),
+                          interval->low_s, interval->high_s);
+    }
+  }
+  return text;
 }
 
 Row size_row(const Result& result, const Workload& workload, bool as_headings) {
@@ -47,6 +54,10 @@ Row size_row(const Result& result, const Workload& workload, bool as_headings) {
     row.push_back(as_headings ? "mean (range) over seeds"
                               : fmt::format("{:.2f} ({:.2f} to {:.2f})", spread.mean_s * 1e6, spread.least_s * 1e6,
                                             spread.most_s * 1e6));
+  }
+  if (const std::optional<Interval>& interval = result.interval) {
+    row.push_back(as_headings ? percent(interval->confidence) + " interval"
+                              : fmt::format("{:.2f} to {:.2f}", interval->low_s * 1e6, interval->high_s * 1e6));
   }
   // Of the bandwidths, a collective has only those of nccl-tests.
   for (const auto& [figure, heading, unit] :

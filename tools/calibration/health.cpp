@@ -1,0 +1,188 @@
+#include "tools/calibration/health.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tools/calibration/statistics.hpp"
+#include "tools/calibration/suspects.hpp"
+
+namespace fabricast {
+namespace {
+
+using calibration::Simulated;
+using calibration::Simulator;
+using Indices = std::vector<std::size_t>;
+
+constexpr std::size_t rows_per_verdict = 3;
+constexpr std::size_t most_witnesses = 32; // slow ones, and as many others
+constexpr double most_witness_cost = 100'000;
+constexpr double alike_misfit = 0.5; // in half-widths of a row's range, on average
+constexpr std::size_t most_suspects = 3;
+
+double slowdown(const Comparison& row) {
+  return row.measurement.measured_s / row.simulated.time_s;
+}
+
+/// For each curve and each cause that limits a part of it, one row to stand for that part: the middle one of the three
+/// that the cause rules most. So neither a stray row nor the bend between two regimes raises an alarm.
+Indices witnesses_of(const std::vector<Comparison>& rows) {
+  Indices witnesses;
+  for (const Indices& curve : curves_of(rows)) {
+    std::map<Cause, Indices> parts;
+    for (const std::size_t row : curve) {
+      if (rows[row].simulated.ran()) {
+        parts[rows[row].simulated.bottleneck()].push_back(row);
+      }
+    }
+    for (auto& [cause, part] : parts) {
+      const auto rule = [&, cause = cause](std::size_t row) { return rows[row].simulated.share(cause); };
+      std::ranges::stable_sort(part, std::greater(), rule);
+      if (curve.size() > 1 && rule(part.front()) < 0.5) {
+        continue;
+      }
+      part.resize(std::min(part.size(), rows_per_verdict));
+      std::ranges::stable_sort(part, {}, [&](std::size_t row) { return slowdown(rows[row]); });
+      witnesses.push_back(part[(part.size() - 1) / 2]);
+    }
+  }
+  std::ranges::stable_sort(witnesses, std::greater(), [&](std::size_t row) { return slowdown(rows[row]); });
+  return witnesses;
+}
+
+/// How a fault fares against the witnesses.
+struct Verdict {
+  Suspect suspect;
+  double misfit = 0;
+  Indices explained; // the slow rows that it brings into range
+};
+
+Verdict judge(Suspect suspect, const std::vector<Comparison>& rows, const Indices& panel,
+              std::span<const Simulated> under_fault) {
+  Verdict verdict{std::move(suspect)};
+  for (std::size_t i = 0; i < panel.size(); ++i) {
+    const Comparison& row = rows[panel[i]];
+    const Simulated& faulty = under_fault[i].ran() ? under_fault[i] : row.simulated;
+    const double misfit = std::abs(std::log(row.measurement.measured_s / faulty.time_s)) /
+                          std::log(row.simulated.high_s / row.simulated.time_s);
+    verdict.misfit += misfit;
+    if (row.is_slow() && misfit <= 1) {
+      verdict.explained.push_back(panel[i]);
+    }
+  }
+  return verdict;
+}
+
+/// The witnesses that links limit and that are quick to simulate, on the platform of the slowest.
+Indices panel_of(const std::vector<Comparison>& rows, const Indices& witnesses) {
+  Indices panel;
+  std::array<std::size_t, 2> counts{};
+  for (const std::size_t index : witnesses) {
+    const Simulated& simulated = rows[index].simulated;
+    if (simulated.bottleneck() >= Cause::memory && simulated.cost <= most_witness_cost &&
+        (panel.empty() || simulated.platform == rows[panel.front()].simulated.platform) &&
+        ++counts.at(rows[index].is_slow() ? 1 : 0) <= most_witnesses) {
+      panel.push_back(index);
+    }
+  }
+  return panel;
+}
+
+std::vector<Suspect> faults_to_try(const std::vector<Comparison>& rows, const Indices& panel, Simulator& simulator) {
+  std::vector<const Comparison*> slow;
+  std::vector<double> slowdowns;
+  for (const std::size_t row : panel) {
+    if (rows[row].is_slow()) {
+      slow.push_back(&rows[row]);
+      slowdowns.push_back(slowdown(rows[row]));
+    }
+  }
+  const Description* machine = slow.empty() ? nullptr : simulator.machine_of(slow.front()->measurement.job);
+  if (machine == nullptr) {
+    return {};
+  }
+  Description with_settings = *machine;
+  with_settings.assign(parse_settings(slow.front()->measurement.job.settings));
+  // A slot may have had room to spare, so it can be narrower than the slowdown says.
+  const double halvings = std::clamp(std::round(std::log2(percentile(slowdowns, 0.5))), 1.0, 3.0);
+  std::vector<Suspect> faults = calibration::link_faults(with_settings, slow, std::exp2(-halvings));
+  for (const Suspect& deeper : calibration::link_faults(with_settings, slow, std::exp2(-halvings - 1))) {
+    if (std::ranges::count(faults, deeper.setting, &Suspect::setting) == 0) {
+      faults.push_back(deeper);
+    }
+  }
+  return faults;
+}
+
+/// The faults that fit the panel better than a sound machine does, the best first.
+std::vector<Verdict> try_faults(const std::vector<Comparison>& rows, const Indices& panel, Simulator& simulator) {
+  const std::vector<Suspect> faults = faults_to_try(rows, panel, simulator);
+  std::vector<Measurement> faulty;
+  std::vector<calibration::Trial> trials;
+  faulty.reserve(faults.size() * panel.size());
+  for (const Suspect& fault : faults) {
+    for (const std::size_t row : panel) {
+      faulty.emplace_back(rows[row].measurement).job.settings.push_back(fault.setting);
+      trials.push_back({&faulty.back(), {}, rows[row].simulated.cost, false});
+    }
+  }
+  const std::vector<Simulated> answers = simulator.run(trials, "trying faults");
+  std::vector<Simulated> sound;
+  std::ranges::transform(panel, std::back_inserter(sound), [&](std::size_t row) { return rows[row].simulated; });
+  const double sound_misfit = judge({}, rows, panel, sound).misfit;
+  std::vector<Verdict> verdicts;
+  for (std::size_t fault = 0; fault < faults.size(); ++fault) {
+    Verdict verdict = judge(faults[fault], rows, panel, std::span(answers).subspan(fault * panel.size(), panel.size()));
+    if (verdict.misfit < sound_misfit && !verdict.explained.empty()) {
+      verdicts.push_back(std::move(verdict));
+    }
+  }
+  // Faults that fit alike keep the order in which they are listed, the commonest first.
+  std::ranges::stable_sort(verdicts, {}, [](const Verdict& verdict) { return std::round(verdict.misfit * 20); });
+  return verdicts;
+}
+
+/// A link's two ways share a fault, and their names differ only in the last word.
+bool repeats(const Suspect& suspect, const std::vector<Suspect>& listed) {
+  const auto device = [](const std::string& setting) {
+    return setting.starts_with("fault.") ? setting.substr(0, setting.rfind('.', setting.rfind(':'))) : setting;
+  };
+  return std::ranges::any_of(listed,
+                             [&](const Suspect& each) { return device(each.setting) == device(suspect.setting); });
+}
+
+} // namespace
+
+std::vector<Finding> diagnose(const std::vector<Comparison>& rows, Simulator& simulator) {
+  const Indices witnesses = witnesses_of(rows);
+  Indices unexplained;
+  std::ranges::copy_if(witnesses, std::back_inserter(unexplained),
+                       [&](std::size_t row) { return rows[row].is_slow(); });
+  const auto cause_of = [&](std::size_t row) { return std::string(name_of(rows[row].simulated.bottleneck())); };
+
+  std::vector<Finding> findings;
+  if (const std::vector<Verdict> verdicts = try_faults(rows, panel_of(rows, witnesses), simulator); !verdicts.empty()) {
+    const Verdict& best = verdicts.front();
+    Finding finding{best.explained, cause_of(best.explained.front())};
+    for (const Verdict& verdict : verdicts) {
+      if (verdict.misfit <= best.misfit + alike_misfit * static_cast<double>(best.explained.size()) &&
+          verdict.explained == best.explained && finding.suspects.size() < most_suspects &&
+          !repeats(verdict.suspect, finding.suspects)) {
+        finding.suspects.push_back(verdict.suspect);
+      }
+    }
+    findings.push_back(std::move(finding));
+    std::erase_if(unexplained, [&](std::size_t row) { return std::ranges::count(best.explained, row) > 0; });
+  }
+  const std::ptrdiff_t simulated_findings = std::ssize(findings);
+  for (const std::size_t row : unexplained) {
+    auto same =
+        std::ranges::find(findings.begin() + simulated_findings, findings.end(), cause_of(row), &Finding::cause);
+    if (same == findings.end()) {
+      same = findings.insert(same, {{}, cause_of(row), {calibration::usual_suspect(rows[row].simulated)}});
+    }
+    same->rows.push_back(row);
+  }
+  return findings;
+}
+
+} // namespace fabricast
