@@ -2,8 +2,8 @@
 
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress.hpp"
-#include "tools/format/render.hpp"
-#include "tools/run.hpp"
+#include "tools/cli/report_option.hpp"
+#include "tools/report/run_report.hpp"
 
 namespace fabricast::cli {
 namespace {
@@ -13,16 +13,26 @@ constexpr Argument trace_file{
 constexpr Argument summary{.name = "--summary",
                            .help = "Add the communication matrix and the message sizes",
                            .takes = Argument::Takes::nothing};
+constexpr Argument timeline_file{"--timeline", "Also write what each rank does, for Perfetto", "FILE.json"};
 constexpr Argument trace_output{"-o,--output", "The file to write; one that ends in .gz is compressed", "FILE"};
 
+RunFiles files_of(const Request& request) {
+  const auto path = [&](const Argument& file) {
+    return request.has(file) ? std::optional<std::filesystem::path>(request.text(file)) : std::nullopt;
+  };
+  return {path(report_file), path(timeline_file), request.words};
+}
+
 std::string answer_run(const Request& request) {
-  return is_series(request.job) ? render(run_series(request.job, ProgressLine().observers()), request.format)
-                                : render(run(request.job, ProgressLine().observers()), request.format);
+  const RunFiles files = files_of(request);
+  return is_series(request.job)
+             ? render(run_series_and_report(request.job, files, ProgressLine().observers()), request.format)
+             : render(run_and_report(request.job, files, ProgressLine().observers()), request.format);
 }
 
 std::string answer_replay(const Request& request) {
-  const Replay replay =
-      replay_trace(request.text(trace_file), request.job, request.has(summary), ProgressLine().observers());
+  const Replay replay = replay_and_report(request.text(trace_file), request.job, request.has(summary),
+                                          files_of(request), ProgressLine().observers());
   std::fputs(unsupported_warning(replay.trace).c_str(), stderr);
   return render(replay, request.format);
 }
@@ -37,6 +47,7 @@ Command run_command() {
   return {.name = "run",
           .summary = "Predict a workload on a platform",
           .workloads = Command::Workloads::required,
+          .arguments = {report_file, timeline_file},
           .job_options = job_parameters(),
           .answer = answer_run};
 }
@@ -44,7 +55,7 @@ Command run_command() {
 Command replay_command() {
   return {.name = "replay",
           .summary = "Predict a recorded trace on a platform",
-          .arguments = {trace_file, summary},
+          .arguments = {trace_file, summary, report_file, timeline_file},
           .own_options = trace_workload().parameters,
           .job_options = job_parameters(),
           .answer = answer_replay};

@@ -109,8 +109,7 @@ std::string phases(const Result& result) {
 }
 
 std::string limit(const Result& result) {
-  const auto* cause = std::ranges::find(cause_names, result.bottleneck);
-  if (cause == cause_names.end()) {
+  if (plain_cause(result.bottleneck).empty()) {
     return "\nBottleneck: none, as this job has nothing to do\n";
   }
   std::vector<std::string> parts;
@@ -119,7 +118,7 @@ std::string limit(const Result& result) {
       parts.push_back(part.name + " " + percent(share_of(part, result)));
     }
   }
-  return fmt::format("\nBottleneck: {}\n", plain_causes[cause - cause_names.begin()]) +
+  return fmt::format("\nBottleneck: {}\n", plain_cause(result.bottleneck)) +
          wrapped("  critical path: ", fmt::format("{}", fmt::join(parts, ", ")));
 }
 
@@ -145,6 +144,11 @@ std::string assumptions(const Result& result) {
 }
 
 } // namespace
+
+std::string_view plain_cause(std::string_view name) {
+  const auto* cause = std::ranges::find(cause_names, name);
+  return cause == cause_names.end() ? "" : plain_causes[cause - cause_names.begin()];
+}
 
 std::string job_text(const Result& result) {
   std::string machine = fmt::format("{} on {}", counted(result.ranks, result.device == "gpu" ? "GPU rank" : "CPU rank"),

@@ -12,4 +12,7 @@ std::string job_text(const Result& result);
 /// One screen.
 std::string as_text(const Result& result);
 
+/// "PCIe bandwidth" for "pcie"; empty for a name that is no cause's.
+std::string_view plain_cause(std::string_view name);
+
 } // namespace fabricast
