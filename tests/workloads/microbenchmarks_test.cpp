@@ -33,6 +33,28 @@ TEST_CASE("alltoall counts --bytes for each peer, but under NCCL for all of them
   CHECK(tally_of(*plan_of("alltoall", {{"bytes", "100"}, {"iterations", "2"}}, {7})).bytes == 2 * 7 * 6 * 100);
 }
 
+TEST_CASE("each group does the whole pattern, and the ranks after them idle") {
+  Words options{{"bytes", "100"}, {"iterations", "1"}, {"group-size", "3"}};
+  CHECK(tally_of(*plan_of("alltoall", options, {11})).messages == 3 * 3 * 2);
+  CHECK(tally_of(*plan_of("sendrecv", options, {11})).messages == 3 * 3);
+  options["groups"] = "2";
+  CHECK(tally_of(*plan_of("pingpong", options, {11})).messages == 2 * 2);
+  CHECK_MENTIONS(refusal([&] { plan_of("barrier", options, {5}); }), "need 6 ranks");
+}
+
+TEST_CASE("local kernels do their own benchmarks' work on every rank") {
+  const Words copy{{"bytes", "100"}, {"iterations", "2"}};
+  CHECK(tally_of(*plan_of("memcpy", copy, {3})).packed_bytes == 3 * 2 * 200);
+  const Words both_ways{{"bytes", "100"}, {"iterations", "2"}, {"to", "gpu"}, {"ways", "both"}};
+  CHECK(tally_of(*plan_of("memcpy", both_ways, {3, Device::gpu})).copied_bytes == 3 * 2 * 200);
+  CHECK_MENTIONS(refusal([&] { plan_of("memcpy", both_ways, {3}); }), "--device gpu");
+  CHECK(tally_of(*plan_of("gemm", {{"size", "10x20x30"}, {"iterations", "1"}}, {3})).flops == 3 * 2 * 6000);
+  CHECK_MENTIONS(refusal([] { plan_of("gemm", {{"size", "10000"}}, {1, Device::cpu, 1e9}); }), "2.4 GB");
+  const Tally transforms = tally_of(*plan_of("local-fft", {{"size", "16"}, {"iterations", "1"}}, {3}));
+  CHECK(transforms.flops == near(3 * 5 * 4096 * 12));
+  CHECK(transforms.messages == 0);
+}
+
 TEST_CASE("large jobs simulate fewer iterations") {
   CHECK(loop_of("alltoall", {}, {16}).operations == 10);
   CHECK(loop_of("alltoall", {}, {1000}).operations == 1);
