@@ -20,6 +20,7 @@ from yardstick import measure, print_row
 
 TOOLS = Path(__file__).resolve().parent
 MOST_ERROR = 0.10
+SHAPE_OPTIONS = ("size", "bytes", "n", "nb", "grid")
 MOST_RANKS = 8  # enough to share the memory, and the runs stay long enough to time
 
 # Root in a container, no network but shared memory, and one thread for each rank.
@@ -145,9 +146,10 @@ def report_probe(program: str, folder: Path, quick: bool) -> list[bool]:
     for name, file in {"FFTW-MPI": "fft.csv", "HPL": "hpccoutf.txt", "Kernels of hpcc": "kernels.csv"}.items():
         rows = predictions(program, folder, file, "fitted.toml")
         for row, before in zip(rows, predictions(program, folder, file, "machine.toml")):
-            shown = [f"{key} {row['options'][key]}" for key in ("size", "bytes", "n", "nb", "grid") if key in row["options"]]
+            shape = [f"{key} {row['options'][key]}" for key in SHAPE_OPTIONS if key in row["options"]]
             times = [f"{row[key]:.4g}" for key in ("measured_s", "predicted_s")]
-            print_row(name, f"{row['workload']}, {', '.join(shown)}", *times, f"{row['error']:+.1%}", f"{before['error']:+.0%}")
+            errors = [f"{row['error']:+.1%}", f"{before['error']:+.0%}"]
+            print_row(name, ", ".join([row["workload"], *shape]), *times, *errors)
         medians[name] = statistics.median(abs(row["error"]) for row in rows)
     print("\nMedian errors: " + ", ".join(f"{name} {error:.1%}" for name, error in medians.items()))
     return [quick or medians[name] <= MOST_ERROR for name in ("FFTW-MPI", "HPL")]

@@ -17,7 +17,7 @@ const std::string two_nodes =
     "MPIR_CVAR_ODD_EVEN_CLIQUES=1 UCX_TLS=self,sm HWLOC_COMPONENTS=-gl timeout 200 mpirun.mpich ";
 
 bool has(const std::string& program) {
-  return Scratch().shell("command -v " + program).status == 0;
+  return std::filesystem::exists("/usr/bin/" + program);
 }
 
 /// Each row must be a job that `run` can predict.

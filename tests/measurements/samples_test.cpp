@@ -31,7 +31,7 @@ TEST_CASE("real logs give the rows that they hold" * doctest::skip(lacks_samples
                                                          {"nccl_superbench_*", 29 + 32 + 29 + 32},
                                                          {"nccl_[2pr]*:workload=allreduce", 17 + 11 + 13},
                                                          {"nrel_*:nodes=2:ranks=8", 3 * 14},
-                                                         {"osu[57]*:nodes=2:ranks=8", 24 + 21 + 21},
+                                                         {"osu[57]*:nodes=2:ranks=8", 24 + 21 + 23},
                                                          {"osu_pkb_[ablm]*", 2 + 1 + 2 + 2 + 2},
                                                          {"nvbandwidth*", 11},
                                                          {"p2p*", 4 * 56 + 2 * 8}};
@@ -53,7 +53,7 @@ TEST_CASE("real logs give the rows that they hold" * doctest::skip(lacks_samples
 TEST_CASE("damaged logs are read or refused, and nothing else" * doctest::skip(lacks_samples)) {
   const std::string words[] = {"", "\n", " ", "0", "-1", "1e300", "99999999999", "nan", "#", ":", "(", "\""};
   std::mt19937 random(1);
-  for (const std::filesystem::path path : std::filesystem::directory_iterator(logs)) {
+  for (const auto& path : std::filesystem::directory_iterator(logs)) {
     const std::string whole = read_file(path);
     for (int trial = 0; trial < 25; ++trial) {
       std::string text = whole;

@@ -104,7 +104,8 @@ void read_rows(Log& log, const Benchmark& benchmark, const Heading& heading, std
     }
     if (contains(text, "out-of-mem") || contains(text, "time-out") || contains(text, "int-overflow")) {
       log.leave_out(line, "IMB gave up on this size, for lack of memory or time");
-    } else if (numbers.size() < heading.columns.size() || column >= numbers.size() || log.is_cut(line)) {
+    } else if (numbers.size() < heading.columns.size() || column >= numbers.size() ||
+               (rate ? log.is_open(line) : log.is_cut(line))) {
       log.leave_out(line, "the row is cut off, or broken by other output");
     } else if (has_sizes && numbers[0] == 0 && is_collective) {
       log.leave_out(line, "with no data, the library skips what is to be measured");

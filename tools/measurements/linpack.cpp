@@ -85,7 +85,8 @@ void read_hpl_result(Log& log, const Release& release, std::size_t line, Scanner
   const std::vector<double> numbers = leading_numbers(row.rest());
   constexpr std::size_t columns = 6; // N, NB, P, Q, time and rate
   const Shape shape = numbers.size() >= columns ? Shape{numbers[0], numbers[1], numbers[2], numbers[3]} : Shape{};
-  if (!shape.is_whole()) {
+  const auto has_whole_rate = [&] { return row.rest().size() - row.rest().rfind('e') == std::size("e+03") - 1; };
+  if (!shape.is_whole() || (log.is_open(line) && !has_whole_rate())) {
     return log.leave_out(line, "the result is cut off");
   }
   if (fails_its_check(log, line)) {

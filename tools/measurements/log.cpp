@@ -46,7 +46,7 @@ std::optional<std::size_t> Log::find(std::string_view text, std::size_t from) co
 }
 
 bool Log::is_cut(std::size_t line) const {
-  if (line + 1 < lines_.size() || line == 0) {
+  if (!is_open(line) || line == 0) {
     return false;
   }
   const auto shape = [](std::string_view row) {

@@ -30,7 +30,9 @@ public:
   const Given& given() const { return given_; }
   /// The first line from `from` that holds `text`.
   std::optional<std::size_t> find(std::string_view text, std::size_t from = 0) const;
-  /// Whether the file ends within this row: it has no line end, and its last number is not written like that above it.
+  /// Whether it is the last, and has no line end.
+  bool is_open(std::size_t line) const { return line + 1 == lines_.size(); }
+  /// Whether the file ends within this row: it is open, and its last number is not written like that above it.
   bool is_cut(std::size_t line) const;
 
   /// Says which benchmark wrote what follows.

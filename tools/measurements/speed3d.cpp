@@ -39,7 +39,7 @@ bool has_usual_grids(std::string_view grids, std::string_view command) {
 void read_report(Log& log, std::size_t start, std::size_t end, std::string_view command) {
   Report report;
   std::size_t time_line = start;
-  for (std::size_t line = start + 1; line < end && !report.contains("Tolerance"); ++line) {
+  for (std::size_t line = start + 1; line < end && !log.is_open(line) && !report.contains("Tolerance"); ++line) {
     const std::string_view text = log.lines()[line];
     if (const std::size_t colon = text.find(':'); colon != std::string_view::npos) {
       report.try_emplace(text.substr(0, colon), trimmed(text.substr(colon + 1)));

@@ -39,13 +39,12 @@ bool is_grouped(std::string_view whole, char mark) {
   return true;
 }
 
-void check_quotes(const Document& document, const CellRow& last) {
-  std::ptrdiff_t quotes = 0;
-  for (std::size_t line = last.line; line < document.lines().size(); ++line) {
-    quotes += std::ranges::count(document.lines()[line], '"');
-  }
-  if (quotes % 2 != 0 && last.line + 2 < document.lines().size()) {
-    throw InputError("{}: a quotation mark here is never closed", document.place(last.line));
+/// A cell that opens a quotation and never closes it would swallow the rows below.
+void check_quotes(const Document& document, char delimiter) {
+  const std::string& text = document.text();
+  const std::size_t last = text.rfind('"');
+  if (std::ranges::count(text, '"') % 2 != 0 && last > 0 && (text[last - 1] == delimiter || text[last - 1] == '\n')) {
+    throw InputError("{}: a quotation mark here is never closed", document.place_of_offset(last));
   }
 }
 
@@ -75,7 +74,7 @@ std::optional<Table> Table::find(const Document& document, const std::vector<std
 }
 
 Table::Table(const Document& document, std::vector<CellRow> rows, char delimiter) : header_line_(rows.front().line) {
-  check_quotes(document, rows.back());
+  check_quotes(document, delimiter);
   const std::vector<std::string> header = rows.front().cells;
   std::ranges::transform(header, std::back_inserter(headings_), heading_of);
   const auto is_blank = [](const std::string& cell) { return trimmed(cell, "-: ").empty(); }; // or Markdown's rule
