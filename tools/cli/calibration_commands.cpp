@@ -4,7 +4,7 @@
 #include "tools/calibration/calibration.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress.hpp"
-#include "tools/format/render.hpp"
+#include "tools/cli/report_option.hpp"
 
 namespace fabricast::cli {
 namespace {
@@ -23,29 +23,30 @@ std::vector<std::string> keys_in(const Request& request, const Argument& argumen
 std::string answer_calibrate(const Request& request) {
   const CalibrationRequest wanted{request.list(measurements), request.job, request.text(output), keys_in(request, only),
                                   keys_in(request, held)};
-  return render(calibrate(wanted, ProgressLine().steps()), request.format);
+  return reported("calibrate", calibrate(wanted, ProgressLine().steps()), request);
 }
 
 std::string answer_validate(const Request& request) {
-  return render(validate(request.list(measurements), request.job, ProgressLine().steps()), request.format);
+  return reported("validate", validate(request.list(measurements), request.job, ProgressLine().steps()), request,
+                  platform_detail);
 }
 
 } // namespace
 
 Command calibrate_command() {
-  return {.name = "calibrate",
-          .summary = "Fit a platform to benchmark logs and run tables",
-          .arguments = {measurements, output, only, held},
-          .job_options = job_parameters(),
-          .answer = answer_calibrate};
+  return with_report({.name = "calibrate",
+                      .summary = "Fit a platform to benchmark logs and run tables",
+                      .arguments = {measurements, output, only, held},
+                      .job_options = job_parameters(),
+                      .answer = answer_calibrate});
 }
 
 Command validate_command() {
-  return {.name = "validate",
-          .summary = "Set predictions beside run tables and logs, and check the installation's health",
-          .arguments = {measurements},
-          .job_options = job_parameters(),
-          .answer = answer_validate};
+  return with_report({.name = "validate",
+                      .summary = "Set predictions beside run tables and logs, and check the installation's health",
+                      .arguments = {measurements},
+                      .job_options = job_parameters(),
+                      .answer = answer_validate});
 }
 
 } // namespace fabricast::cli

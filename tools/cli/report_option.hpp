@@ -24,9 +24,11 @@ inline Command with_report(Command command) {
 
 /// As `render`, after writing the page of that kind if it was asked for.
 template <class Answer>
-std::string reported(const std::string& kind, const Answer& answer, const Request& request) {
+std::string reported(const std::string& kind, const Answer& answer, const Request& request,
+                     std::string (*detail_of)(const Job&) = nullptr) {
   if (request.has(report_file)) {
-    write_report(request.text(report_file), {kind, as_json(answer), request.words});
+    write_report(request.text(report_file),
+                 {kind, as_json(answer), request.words, detail_of ? detail_of(request.job) : ""});
   }
   return render(answer, request.format);
 }

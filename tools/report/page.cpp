@@ -12,6 +12,7 @@
 #include "tools/format/result_text.hpp"
 #include "tools/format/text.hpp"
 #include "tools/output_files.hpp"
+#include "tools/platform_queries.hpp"
 
 namespace fabricast {
 
@@ -67,6 +68,14 @@ std::string command_of(const std::vector<std::string>& words) {
 }
 
 } // namespace
+
+std::string platform_detail(const Job& job) {
+  try {
+    return show_platform(job, Format::json);
+  } catch (const InputError&) { // the rows name platforms of their own, and the job's options suit those
+    return "";
+  }
+}
 
 std::string as_html(const Page& page) {
   const Json data{{"document", Json::parse(page.document)},

@@ -6,6 +6,8 @@
 
 namespace fabricast {
 
+struct Job;
+
 /// One HTML file that needs no other, drawn in the browser from a command's JSON document.
 struct Page {
   std::string kind;               // names its script, web/pages/KIND.js
@@ -13,6 +15,9 @@ struct Page {
   std::vector<std::string> words; // the command that reproduces it, after the program's name; may be empty
   std::string detail;             // more JSON, which only a page needs; may be empty
 };
+
+/// The detail of a page of `validate`: the job's platform as `platform show` describes it, for its assumed values.
+std::string platform_detail(const Job& job);
 
 std::string as_html(const Page& page);
 

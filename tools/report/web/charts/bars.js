@@ -10,7 +10,7 @@ import { block, fitted, haloed, label, legend, rightAligned, sheet, widthOf } fr
 /**
  * @typedef {object} Bar
  * @property {string} name
- * @property {{value: number, colour?: string}[]} parts
+ * @property {{value: number, colour?: string}[]} parts Stacked outwards from zero, on the side of their sign.
  * @property {string} [text] At its end, in place of its sum.
  * @property {[number, number]} [interval]
  * @property {import("../kit/dom.js").Pair[]} [tip]
@@ -25,24 +25,30 @@ const thickness = 18;
 export function barChart({ bars, axis: style, keys = [] }) {
   const sumOf = (/** @type {Bar} */ bar) => d3.sum(bar.parts, (part) => part.value);
   const textOf = (/** @type {Bar} */ bar) => bar.text ?? quantity(sumOf(bar), style.measure);
-  const reachOf = (/** @type {Bar} */ bar) => Math.max(0, sumOf(bar), bar.interval?.[1] ?? 0);
+  /**
+   * Where the first parts end, on the side of a sign.
+   * @param {Bar} bar
+   * @param {number} sign
+   */
+  const edgeOf = ({ parts }, sign, count = parts.length) =>
+    d3.sum(parts.slice(0, count), ({ value }) => (value * sign > 0 ? value : 0));
+  const reachOf = (/** @type {Bar} */ bar) => Math.max(edgeOf(bar, 1), bar.interval?.[1] ?? 0);
   return (width) => {
     const namesWidth = (d3.max(bars, (bar) => widthOf(bar.name)) ?? 0) + 10;
     const areNamesAbove = namesWidth > width * 0.36;
     const [left, pitch] = areNamesAbove ? [4, 42] : [namesWidth, 28];
     const key = legend(keys, width);
-    const values = bars.flatMap((bar) => [sumOf(bar), ...(bar.interval ?? [])]);
+    const values = bars.flatMap((bar) => [edgeOf(bar, -1), edgeOf(bar, 1), ...(bar.interval ?? [])]);
     const right = width - 12 - (d3.max(bars, (bar) => widthOf(textOf(bar))) ?? 0);
     const axis = makeAxis(values, style, [left, right]);
     const x = axis.scale;
 
     const rows = bars.map((bar, index) => {
       const y = key.height + (index + 1) * pitch - thickness / 2 - 5;
-      let sum = 0;
-      const parts = bar.parts.map(({ value, colour = blue }) => {
-        sum += value;
+      const parts = bar.parts.map(({ value, colour = blue }, part) => {
+        const start = edgeOf(bar, value, part);
         return svg("path", {
-          d: block(x(sum - value), y - thickness / 2, x(sum) - x(sum - value), thickness),
+          d: block(x(start), y - thickness / 2, x(start + value) - x(start), thickness),
           fill: colour,
         });
       });

@@ -57,3 +57,25 @@ export function pairs(rows) {
     given.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]),
   );
 }
+
+/**
+ * Each word in a box, as a browser would otherwise break the line at any dash.
+ * @param {string} text
+ */
+export function unbroken(text) {
+  return text.split(/(\s)/).map((word, index) => (index % 2 === 0 ? html("span", { class: "word" }, word) : word));
+}
+
+/** @param {string} text */
+export const code = (text) => html("code", {}, unbroken(text));
+
+/**
+ * With the parts between backticks set as code.
+ * @param {string} text
+ */
+export const withCode = (text) =>
+  html(
+    "span",
+    {},
+    text.split("`").map((part, index) => (index % 2 === 0 ? part : code(part))),
+  );

@@ -1,7 +1,7 @@
 // The shell of every page: the answer first, and the command that reproduces it last.
 
 import { button } from "./controls.js";
-import { html } from "./dom.js";
+import { html, unbroken } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {{value: string, label: string}} Fact */
@@ -56,12 +56,7 @@ export function facts(items) {
  * @param {string} text
  */
 export function command(text) {
-  // Each word is a box, or a browser would break the line at any dash.
-  const shown = html(
-    "pre",
-    {},
-    text.split(/(\s)/).map((word, index) => (index % 2 === 0 ? html("span", {}, word) : word)),
-  );
+  const shown = html("pre", {}, unbroken(text));
   const copy = button("Copy", () => {
     getSelection()?.selectAllChildren(shown);
     navigator.clipboard?.writeText(text).then(

@@ -60,6 +60,11 @@ export function table(columns, rows, atFirst = 12) {
     return heading;
   });
   fill();
-  const whole = html("table", {}, html("thead", {}, html("tr", {}, headings)), body);
+  const whole = html(
+    "table",
+    { class: columns.length > 4 ? "wide" : undefined },
+    html("thead", {}, html("tr", {}, headings)),
+    body,
+  );
   return html("div", { class: "table" }, html("div", { class: "scroller" }, whole), more);
 }

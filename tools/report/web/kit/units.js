@@ -101,8 +101,6 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
  * "a, b and c".
  * @param {string[]} items
  */
-export function listed(items, conjunction = "and") {
-  return items.length < 2
-    ? items.join("")
-    : `${items.slice(0, -1).join(", ")} ${conjunction} ${items[items.length - 1]}`;
+export function listed(items) {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items[items.length - 1]}`;
 }

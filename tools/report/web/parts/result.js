@@ -2,7 +2,7 @@
 
 import { barChart } from "../charts/bars.js";
 import { phaseOf, phases } from "../kit/colours.js";
-import { html, pairs } from "../kit/dom.js";
+import { code, html, pairs } from "../kit/dom.js";
 import { figure } from "../kit/figure.js";
 import { columns, data, paragraph, section } from "../kit/page.js";
 import { table } from "../kit/table.js";
@@ -194,7 +194,7 @@ export function algorithmsText({ algorithms }) {
 export function commonPairs(results) {
   /** @param {(result: Result) => string[]} wordsOf */
   const common = (wordsOf) => results.map(wordsOf).reduce((kept, words) => kept.filter((word) => words.includes(word)));
-  const code = (/** @type {string[]} */ words) => words.length > 0 && html("code", {}, words.join(" "));
+  const typed = (/** @type {string[]} */ words) => words.length > 0 && code(words.join(" "));
   /** @param {Result} result */
   const ownOptions = ({ workload, options }) =>
     (data.glossary.workloads[workload]?.options ?? [])
@@ -207,8 +207,8 @@ export function commonPairs(results) {
     `seed ${options.seed}`,
   ];
   return pairs([
-    ["Options", code(common(ownOptions))],
-    ["Set", code(common((result) => result.settings))],
+    ["Options", typed(common(ownOptions))],
+    ["Set", typed(common((result) => result.settings))],
     [
       "Library",
       common((result) => [result.library, algorithmsText(result)])
