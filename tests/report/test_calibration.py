@@ -24,7 +24,7 @@ class CalibrationPages(PageTest):
         likeliest = validation["health"]["findings"][0]["suspects"][0]
         self.assertIn(f"likely because {likeliest['fault']}.", self.text("h1"))
         self.assertIn(f"{validation['summary']['worst_error']:.0%}", self.texts(".facts dd"))
-        self.assertIn("nic.latency = ", self.text("section:nth-last-child(2) table"))
+        self.assertIn("pcie.latency = ", self.text("section:nth-last-child(2) table"))
         self.assertIn("Predicted time", self.text(chart("predicted-against-measured")))
 
         largest = self.tip(chart("time-by-size") + " > svg > path", 0.95, 0.07)
