@@ -101,7 +101,7 @@ TEST_CASE("Intel MPI's table of ranks says where they ran, whatever the options"
 TEST_CASE("one file may hold several runs, amid labels and other output") {
   const MeasurementFile file = read_text(
       "Loading modules\n 0: # OSU MPI Latency Test v7.0\n 0: # Size Latency (us)\n 0: 8 1.50\n 1: a warning\n"
-      "[1,0]<stdout>:16 1.75\n" +
+      "[1,0]<stdout>:16 1.75\nA matrix\n0 25.00\n64 12.00\n" +
           broadcast + imb,
       ":nodes=2:ranks=8");
   CHECK(file.kind == "osu_latency, osu_bcast, IMB");

@@ -29,7 +29,7 @@ TEST_CASE("a run table reads the same however a spreadsheet saves it") {
   for (const char* text :
        {"\xEF\xBB\xBFWorkload;N;NB;Bcast;Ranks per node;Time_s\r\nHPL;50.000;128;2;32;1.250,5\r\nhpl;2.000;64;;8;0,25",
         "Our runs, March\n\nsep=,\nworkload,n,nb,bcast,ranks_per_node,time_s,\n,,,,,,\n"
-        "hpl,\"50,000\",128,2.0,32,\"1,250.50\",\n# hpl,1,1,1,1,1\nhpl, 2000 ,64,,8,2.5E-01,\n",
+        "hpl,\"50,000\",128,2.0,32,\"1,250.50\",\n# hpl,1,1,1,1,1\nhpl, 2000 ,64,NA,8,2.5E-01,\nTotal,,,,,1250.75\n",
         "\tworkload\t--n\t--nb\t--bcast\t--ranks-per-node\ttime_s\n0\thpl\t50 000\t128\t2\t32\t1 250,5\n"
         "1\thpl\t2000\t64\t\t8\t0,25\n",
         "| workload | n | nb | bcast | ranks-per-node | time_s |\n|---|--:|--:|--:|--:|--:|\n"
@@ -60,7 +60,7 @@ TEST_CASE("a fault in a run table is placed and named") {
   CHECK_MENTIONS(refusal_of(changed(clean, "time_s", "wall_s")), "file:1: a run table needs a column time_s");
   CHECK_MENTIONS(refusal_of(changed(clean, "0.25", "fast")), "file:3: column time_s: 'fast' is not a number");
   CHECK_MENTIONS(refusal_of(changed(clean, "0.25", "-1")), "above zero");
-  CHECK_MENTIONS(refusal_of(changed(clean, "0.25", "nan")), "not a number");
+  CHECK_MENTIONS(refusal_of(changed(clean, "0.25", "inf")), "not a number");
   CHECK_MENTIONS(refusal_of(changed(clean, ",64,", ",0,")), "file:3: --nb: '0' is out of range");
   CHECK_MENTIONS(refusal_of(changed(clean, "hpl,2000", "fft,2000")), "file:3: unknown option 'n'");
   CHECK_MENTIONS(refusal_of(changed(clean, "time_s", "lu_time_s")), "hpl has no lu_time_s");

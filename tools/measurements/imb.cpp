@@ -138,6 +138,8 @@ void read_table(Log& log, std::size_t title, std::size_t end, const Run& run) {
   } else if (heading.columns.empty() || heading.size < 1 || heading.groups < 1 || heading.waiting < 0 ||
              ranks > most_ranks) {
     log.leave_out(title, "the table's heading is cut off or damaged");
+  } else if (heading.column("Msg/sec").has_value() != name.ends_with("band")) {
+    log.leave_out(title, "its columns are not those of IMB-MPI1, whose benchmarks are modelled");
   } else if (!heading.is_consecutive || run.maps_ranks) {
     log.leave_out(title, "-map has reordered the ranks, so the groups are not consecutive");
   } else if (heading.columns.front() == "Group" || (heading.groups > 1 && heading.column("Msg/sec"))) {

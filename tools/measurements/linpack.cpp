@@ -37,9 +37,9 @@ struct Release {
         swap["swap-threshold"] = whole(*threshold);
       }
     }
-    on_gpus = on_gpus || contains(text, "NVIDIA") || contains(text, "rocHPL");
+    on_gpus = on_gpus || contains(text, "NVIDIA accelerated") || contains(text, "rocHPL");
     is_threaded = is_threaded || contains(text, "Heterogeneous data") || contains(text, " Kernel=");
-    is_mixed = is_mixed || contains(text, "HPL-AI") || contains(text, "HPL-MxP");
+    is_mixed = is_mixed || text.starts_with("HPL-AI ") || text.starts_with("HPL-MxP") || text.starts_with("rocHPL-MxP");
   }
 };
 
@@ -56,10 +56,12 @@ Job hpl_job(const Log& log, const Release& release, std::string_view code, const
   if (code.size() > 3 && code[3] >= '0' && code[3] <= '5') {
     facts["bcast"] = code[3];
   }
-  if (release.on_gpus || is_hpl_ai) {
-    facts["device"] = "gpu";
-  } else if (!given.contains("device") && !given.contains("gpus")) {
-    facts.insert({{"device", "cpu"}, {"library", log.mpi_library()}});
+  // Any release may have been built for the other device.
+  const bool on_gpus = given.contains("device") ? same_name(given.at("device"), "gpu")
+                                                : release.on_gpus || is_hpl_ai || given.contains("gpus");
+  facts["device"] = on_gpus ? "gpu" : "cpu";
+  if (!on_gpus) {
+    facts["library"] = log.mpi_library();
     if (release.is_threaded && !given.contains("threads")) {
       throw Question("is from Intel's threaded HPL, and does not say how many cores each rank had", "--threads",
                      "threads=16");
@@ -72,7 +74,9 @@ Job hpl_job(const Log& log, const Release& release, std::string_view code, const
 }
 
 bool fails_its_check(const Log& log, std::size_t result) {
-  for (std::size_t line = result + 1; line < log.lines().size() && !log.lines()[line].starts_with("T/V"); ++line) {
+  for (std::size_t line = result + 1;
+       line < log.lines().size() && !is_variant_code(log.lines()[line]) && !log.lines()[line].starts_with("HPL_AI");
+       ++line) {
     if (log.lines()[line].ends_with("FAILED") || log.lines()[line].ends_with("PASSED")) {
       return log.lines()[line].ends_with("FAILED");
     }
@@ -125,7 +129,7 @@ void read_nvidia_mxp(Log& log, std::size_t start, std::size_t end) {
     collect_hosts(text, seen);
     if (const Views words = split(text, " \t="); words.size() == 2 && contains(text, "=")) {
       const std::string_view name = trimmed(words[0], "-");
-      if (is_one_of(name, {"n", "nb", "nprow", "npcol", "order", "sloppy-type", "monitor-gpu"})) {
+      if (is_one_of(name, {"n", "nb", "nprow", "npcol", "order", "sloppy-type"})) {
         settings[name] = words[1];
       }
     } else if (text.starts_with("LU seconds")) {

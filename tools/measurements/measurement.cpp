@@ -16,6 +16,7 @@ using namespace measuring;
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_bytes = 64'000'000; // of a file
+constexpr std::size_t most_bytes_in_all = 1'000'000'000;
 constexpr std::size_t most_files = 10'000;
 constexpr std::size_t most_questions_shown = 12;
 
@@ -74,12 +75,16 @@ std::vector<Source> list_sources(const std::vector<std::string>& operands) {
 /// Takes the lists of logs out of `sources`, and reads the text of the others.
 LogLists load(std::vector<Source>& sources) {
   LogLists lists;
+  std::size_t bytes = 0;
   std::erase_if(sources, [&](Source& source) {
     try {
       source.text = read_text_file(source.path, "run table or log", most_bytes);
     } catch (const InputError& error) {
       source.unreadable = error.what();
       return false;
+    }
+    if (bytes += source.text.size(); bytes > most_bytes_in_all) {
+      throw InputError("one command may read at most 1 GB; name fewer files");
     }
     constexpr std::size_t head_bytes = 1 << 16;
     const bool is_list = LogLists::is_list(Document(source.path, std::string_view(source.text).substr(0, head_bytes)));

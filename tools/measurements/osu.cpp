@@ -72,17 +72,7 @@ public:
                      "the slowest rank's time, which is what is predicted, is missing, so the average stands "
                      "in for it; run OSU with -f");
     }
-    const Facts facts = common_facts();
-    for (std::size_t rows = 0; line < end; ++line) {
-      const std::string_view text = log_.lines()[line];
-      if (rows > 0 && text.starts_with('#') && !contains(text, "Datatype") && !contains(text, "Size")) {
-        return; // another program's
-      }
-      if (const std::vector<double> numbers = leading_numbers(text); !numbers.empty()) {
-        first_width_ = rows++ == 0 ? split(text).size() : first_width_;
-        read_row(line, numbers, facts);
-      }
-    }
+    read_rows(line, end);
   }
 
 private:
@@ -93,7 +83,7 @@ private:
   bool has_odd_buffers_ = false;
   std::optional<std::size_t> max_column_;
   std::optional<double> pairs_, window_;
-  std::size_t first_width_ = 0;
+  std::optional<std::size_t> width_; // of the first whole row
 
   bool has_sizes() const { return test_.workload != "barrier"; }
   bool has_pairs() const { return is_one_of(test_.workload, {"pingpong", "bandwidth"}); }
@@ -143,13 +133,39 @@ private:
     return facts;
   }
 
-  void read_row(std::size_t line, const std::vector<double>& numbers, Facts facts) {
-    const std::string_view text = log_.lines()[line];
-    const std::size_t column = test_.prints == Prints::message_rate ? 2 : max_column_.value_or(has_sizes() ? 1 : 0);
-    if (numbers.size() <= column || split(text).size() != first_width_ || log_.is_cut(line)) {
-      return log_.leave_out(line, "the row is cut off, or broken by other output");
+  /// Until another program's heading or numbers. Sizes rise, and start again with each datatype.
+  void read_rows(std::size_t line, std::size_t end) {
+    const Facts facts = common_facts();
+    for (double last_size = -1; line < end; ++line) {
+      const std::string_view text = log_.lines()[line];
+      const std::vector<double> numbers = leading_numbers(text);
+      if (text.starts_with("# Datatype") || text.starts_with("# Size")) {
+        last_size = -1;
+      } else if (text.starts_with('#') || (numbers.size() > 1 && numbers[0] <= last_size)) {
+        return;
+      } else if (!numbers.empty() && is_whole(line, numbers)) {
+        read_row(line, numbers, facts);
+        last_size = numbers[0];
+        end = has_sizes() ? end : line;
+      }
     }
-    if (contains(text, "Fail")) {
+  }
+
+  std::size_t column() const {
+    return test_.prints == Prints::message_rate ? 2 : max_column_.value_or(has_sizes() ? 1 : 0);
+  }
+
+  bool is_whole(std::size_t line, const std::vector<double>& numbers) {
+    if (numbers.size() > column() && numbers.size() == width_.value_or(numbers.size()) && !log_.is_cut(line)) {
+      width_ = numbers.size();
+      return true;
+    }
+    log_.leave_out(line, "the row is cut off, or broken by other output");
+    return false;
+  }
+
+  void read_row(std::size_t line, const std::vector<double>& numbers, Facts facts) {
+    if (contains(log_.lines()[line], "Fail")) {
       return log_.leave_out(line, "the data failed OSU's validation");
     }
     if (has_sizes()) {
@@ -158,7 +174,7 @@ private:
       }
       facts["bytes"] = whole(numbers[0]);
     }
-    log_.add(line, log_.job(std::string(test_.workload), facts), time_of(numbers[0], numbers[column]));
+    log_.add(line, log_.job(std::string(test_.workload), facts), time_of(numbers[0], numbers[column()]));
   }
 
   /// Of half a round trip, a collective, or one message of each sender.

@@ -26,7 +26,8 @@ Column column_of(const std::string& heading) {
   if (name.empty()) {
     return {name, Role::unnamed};
   }
-  if (name.starts_with('#') || is_one_of(name, {"note", "notes", "comment", "source", "date"})) {
+  if (name.starts_with('#') ||
+      is_one_of(name, {"note", "notes", "comment", "comments", "remark", "remarks", "source", "date"})) {
     return {name, Role::remark};
   }
   if (name.ends_with("_s") || name.ends_with("-s")) {
@@ -134,8 +135,13 @@ void read_run_table(Log& log) {
   const std::vector<Column> columns =
       located(log.document().place(table->header_line()), [&] { return columns_of(*table); });
   for (const CellRow& row : table->rows()) {
-    if (table->cell(row, "time_s").empty() && table->cell(row, "lu_time_s").empty()) {
+    const auto lacks = [&](std::string_view field) {
+      return is_one_of(lower(table->cell(row, field)), {"", "s", "(s)", "[s]"});
+    };
+    if (lacks("time_s") && lacks("lu_time_s")) { // or it is a row of units
       log.leave_out(row.line, "the row has no measured time");
+    } else if (is_one_of(lower(row.cells.front()), {"total", "sum", "average", "mean"})) {
+      log.leave_out(row.line, "the row sums up the others");
     } else if (row.line != unfinished) {
       log.add(located(log.document().place(row.line), [&] { return read_row(log, *table, columns, row); }));
     }

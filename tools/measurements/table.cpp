@@ -88,6 +88,12 @@ Table::Table(const Document& document, std::vector<CellRow> rows, char delimiter
                        document.place(row.line), row.cells.size(), header.size(), delimiter);
     }
     row.cells.resize(header.size());
+    for (std::string& cell : row.cells) {
+      if (cell.size() <= 4 &&
+          is_one_of(lower(cell), {"na", "n/a", "#n/a", "nan", "-"})) { // how R, pandas and people leave one empty
+        cell.clear();
+      }
+    }
     rows_.push_back(std::move(row));
   }
   find_decimal_mark(delimiter);
