@@ -6,6 +6,10 @@ namespace fabricast::cli {
 Command run_command();
 Command replay_command();
 Command trace_command();
+Command explain_command();
+Command sweep_command();
+Command search_command();
+Command merge_command();
 Command platform_command();
 Command import_command();
 Command calibrate_command();
@@ -20,6 +24,10 @@ std::vector<Command> commands() {
       run_command(),       //
       replay_command(),    //
       trace_command(),     //
+      explain_command(),   //
+      sweep_command(),     //
+      search_command(),    //
+      merge_command(),     //
       platform_command(),  //
       import_command(),    //
       calibrate_command(), //

@@ -1,0 +1,36 @@
+#include "tools/study/wording.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tools/format/text.hpp"
+
+namespace fabricast::study {
+
+std::string cost_text(double cost, const std::string& currency) {
+  constexpr double least_whole = 1000;
+  return (cost < least_whole ? fmt::format("{:.4g}", cost) : fmt::to_string(fmt::group_digits(std::llround(cost)))) +
+         (currency.empty() ? "" : " " + currency);
+}
+
+std::string listed(std::vector<std::string> names, std::size_t most) {
+  if (names.size() > most) {
+    names[most - 1] = fmt::format("{} more", names.size() - most + 1);
+    names.resize(most);
+  }
+  if (names.size() < 2) {
+    return names.empty() ? "" : names.front();
+  }
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
+std::string paragraphs(const std::vector<std::string>& sentences) {
+  std::string text;
+  for (const std::string& sentence : sentences) {
+    text += wrapped("", sentence);
+  }
+  return text.empty() ? "" : "\n" + text;
+}
+
+} // namespace fabricast::study
