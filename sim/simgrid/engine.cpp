@@ -6,6 +6,7 @@
 
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/NetZone.hpp>
+#include <simgrid/version.h>
 
 namespace fabricast {
 namespace {
@@ -41,9 +42,11 @@ simgrid::s4u::Engine& simgrid_engine() {
 
 simgrid::s4u::Engine& rooted_engine() {
   simgrid::s4u::Engine& engine = simgrid_engine();
+#if SIMGRID_VERSION_MAJOR < 4 // from then on, an engine starts with a root
   if (engine.get_netzone_root() == nullptr) {
     simgrid::s4u::create_empty_zone("fabricast")->seal();
   }
+#endif
   return engine;
 }
 

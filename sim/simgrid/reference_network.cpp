@@ -9,6 +9,7 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
+#include <simgrid/version.h>
 
 #include "sim/network/network.hpp"
 #include "sim/simgrid/engine.hpp"
@@ -26,14 +27,12 @@ public:
   PathZone(const std::string& name, const NetZoneImpl* root) : NetZoneImpl(name) {
     set_network_model(root->get_network_model());
     set_cpu_pm_model(root->get_cpu_pm_model());
-    from_ = create_host(name + "/from", {1.0})->seal();
-    to_ = create_host(name + "/to", {1.0})->seal();
+    from_ = add_host(name + "/from", {1.0})->seal();
+    to_ = add_host(name + "/to", {1.0})->seal();
   }
 
-  const s4u::Link* add_link(BytesPerSecond bandwidth, s4u::Link::SharingPolicy policy) {
-    return create_link(fmt::format("{}/{}", get_name(), links_made_++), {bandwidth})
-        ->set_sharing_policy(policy)
-        ->seal();
+  const s4u::Link* new_link(BytesPerSecond bandwidth, s4u::Link::SharingPolicy policy) {
+    return add_link(fmt::format("{}/{}", get_name(), links_made_++), {bandwidth})->set_sharing_policy(policy)->seal();
   }
 
   s4u::CommPtr send(const std::vector<s4u::LinkInRoute>& path, double bytes) {
@@ -42,6 +41,15 @@ public:
   }
 
 private:
+#if SIMGRID_VERSION_MAJOR < 4
+  s4u::Host* add_host(const std::string& name, const std::vector<double>& speeds) {
+    return create_host(name, speeds);
+  }
+  s4u::Link* add_link(const std::string& name, const std::vector<double>& rates) {
+    return create_link(name, rates);
+  }
+#endif
+
   void get_local_route(const routing::NetPoint* /*src*/, const routing::NetPoint* /*dst*/, routing::Route* into,
                        double* /*latency*/) override {
     into->link_list_ = get_link_list_impl(*path_, false);
@@ -61,10 +69,10 @@ public:
     zone_ = new PathZone(fmt::format("fabricast-run-{}", zones_made++), root); // the engine refers to it for good
     for (std::size_t id = 0; id < specs.size(); ++id) {
       if (specs[id].bandwidth != unlimited) {
-        links_[id].parts.emplace_back(zone_->add_link(specs[id].bandwidth, s4u::Link::SharingPolicy::SHARED));
+        links_[id].parts.emplace_back(zone_->new_link(specs[id].bandwidth, s4u::Link::SharingPolicy::SHARED));
       }
       if (specs[id].flow_limit < specs[id].bandwidth) {
-        links_[id].parts.emplace_back(zone_->add_link(specs[id].flow_limit, s4u::Link::SharingPolicy::FATPIPE));
+        links_[id].parts.emplace_back(zone_->new_link(specs[id].flow_limit, s4u::Link::SharingPolicy::FATPIPE));
       }
     }
   }
@@ -91,7 +99,7 @@ public:
     client_ = &client;
     origin_ = s4u::Engine::get_clock();
     [[maybe_unused]] static const bool connected = [] { // SimGrid cannot take a callback back
-      s4u::Activity::on_completion_cb([](const s4u::Activity& comm) { running->end(comm); });
+      s4u::Comm::on_completion_cb([](const s4u::Activity& comm) { running->end(comm); });
       return true;
     }();
     running = this;

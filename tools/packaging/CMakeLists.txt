@@ -15,7 +15,6 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 add_executable(fabricast_launcher launcher.c)
 target_compile_definitions(fabricast_launcher PRIVATE _GNU_SOURCE)
 target_link_options(fabricast_launcher PRIVATE -static -s)
-set_target_properties(fabricast_launcher PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -1,0 +1,1 @@
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages_test ${PROJECT_BINARY_DIR})
