@@ -60,6 +60,8 @@ TEST_CASE("the profile keeps the time of all ranks as its bins widen") {
     return std::transform_reduce(all.begin(), all.end(), 0.0, std::plus(), network_time);
   };
   CHECK(sum(profile.bins()) == near(sum(totals), 1e-9));
+  const ByPhase<Seconds> early = profile.bins().at(301);
+  CHECK(std::reduce(early.begin(), early.end()) == near(20 * profile.width(), 1e-9));
   CHECK(profile.bins().size() >= 1024);
   CHECK(profile.bins().size() <= 2048);
 }
@@ -96,7 +98,7 @@ TEST_CASE("the maps show the load on every link of a route, on every kind of fab
                wire.forward.bytes + wire.backward.bytes >= 100;
       };
       const bool is_outside = allocation.links[id].kind == Cause::fabric;
-      CHECK(std::ranges::any_of((is_outside ? maps.fabric : maps.nodes.front()).wires, shows_it));
+      CHECK(std::ranges::any_of((is_outside ? maps.fabric : maps.nodes.at(0)).wires, shows_it));
     }
   }
 }

@@ -4,8 +4,8 @@
 #include "platforms/input.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress.hpp"
+#include "tools/cli/report_option.hpp"
 #include "tools/explain/explain.hpp"
-#include "tools/format/render.hpp"
 #include "tools/study/campaign.hpp"
 
 namespace fabricast::cli {
@@ -54,11 +54,11 @@ std::string answer_study(const Request& request, bool searches) {
     return request.format == Format::json ? as_json("toml", text) : text;
   }
   const StudyRequest asked{request.text(subject), request.job, request.list(vary), searches};
-  return render(run_campaign(asked, campaign_of(request), ProgressLine().steps()), request.format);
+  return reported("sweep", run_campaign(asked, campaign_of(request), ProgressLine().steps()), request);
 }
 
 std::string answer_merge(const Request& request) {
-  return render(merge_shards(request.list(shards), campaign_of(request), ProgressLine().steps()), request.format);
+  return reported("sweep", merge_shards(request.list(shards), campaign_of(request), ProgressLine().steps()), request);
 }
 
 std::string answer_explain(const Request& request) {
@@ -69,7 +69,7 @@ std::string answer_explain(const Request& request) {
   if (std::error_code ignored; !path.empty() && !std::filesystem::exists(path, ignored)) {
     throw InputError(unknown_name("workload or trace", path, names_in(workloads())));
   }
-  return render(explain({request.job, path}, ProgressLine().steps()), request.format);
+  return reported("explain", explain({request.job, path}, ProgressLine().steps()), request);
 }
 
 Parameters with_trace_options(Parameters own) {
@@ -78,25 +78,25 @@ Parameters with_trace_options(Parameters own) {
 }
 
 Command study_command(const std::string& name, const std::string& summary, bool searches) {
-  return {.name = name,
-          .summary = summary,
-          .workloads = Command::Workloads::optional,
-          .arguments = {subject, vary, output, overwrite, shard, slurm, tasks, sbatch, toml},
-          .own_options = with_trace_options(study_parameters()),
-          .job_options = job_parameters(),
-          .answer = [searches](const Request& request) { return answer_study(request, searches); }};
+  return with_report({.name = name,
+                      .summary = summary,
+                      .workloads = Command::Workloads::optional,
+                      .arguments = {subject, vary, output, overwrite, shard, slurm, tasks, sbatch, toml},
+                      .own_options = with_trace_options(study_parameters()),
+                      .job_options = job_parameters(),
+                      .answer = [searches](const Request& request) { return answer_study(request, searches); }});
 }
 
 } // namespace
 
 Command explain_command() {
-  return {.name = "explain",
-          .summary = "Name a job's bottleneck, and rank the upgrades that would help",
-          .workloads = Command::Workloads::optional,
-          .arguments = {trace},
-          .own_options = with_trace_options({&assumptions_parameter()}),
-          .job_options = job_parameters(),
-          .answer = answer_explain};
+  return with_report({.name = "explain",
+                      .summary = "Name a job's bottleneck, and rank the upgrades that would help",
+                      .workloads = Command::Workloads::optional,
+                      .arguments = {trace},
+                      .own_options = with_trace_options({&assumptions_parameter()}),
+                      .job_options = job_parameters(),
+                      .answer = answer_explain});
 }
 
 Command sweep_command() {
@@ -108,10 +108,10 @@ Command search_command() {
 }
 
 Command merge_command() {
-  return {.name = "merge",
-          .summary = "Join the shards of a study",
-          .arguments = {shards, output, overwrite},
-          .answer = answer_merge};
+  return with_report({.name = "merge",
+                      .summary = "Join the shards of a study",
+                      .arguments = {shards, output, overwrite},
+                      .answer = answer_merge});
 }
 
 } // namespace fabricast::cli

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
-#include <unordered_map>
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include "platforms/machine_allocation.hpp"
@@ -23,6 +23,7 @@ constexpr std::string_view vertex_kinds[] = {"memory", "gpu", "port", "socket", 
 class Loads {
 public:
   explicit Loads(const std::vector<LinkLoad>& loads) {
+    by_name_.reserve(loads.size());
     for (const LinkLoad& load : loads) {
       by_name_.emplace(load.name, &load);
     }
@@ -35,7 +36,7 @@ public:
   }
 
 private:
-  std::unordered_map<std::string_view, const LinkLoad*> by_name_;
+  absl::flat_hash_map<std::string_view, const LinkLoad*> by_name_;
 };
 
 /// Each node's graph, with its loads.
@@ -49,19 +50,21 @@ public:
     }
   }
 
-  std::vector<LinkMap> busiest() const {
-    std::vector<std::pair<double, std::int32_t>> order;
+  /// `loads` come busiest first. The name of a node's link is that of the node, a dot and more.
+  std::vector<LinkMap> busiest(const std::vector<LinkLoad>& loads) const {
+    absl::flat_hash_map<std::string, std::int32_t> unshown;
     for (std::int32_t node = 0; node < allocation_.nodes; ++node) {
-      double most = 0;
-      for (const Edge& edge : graph_of(node).edges) {
-        most = std::max(most, load_on(node, edge).utilisation);
-      }
-      order.emplace_back(-most, node);
+      unshown.emplace(allocation_.node_name(node), node);
     }
-    std::ranges::sort(order);
     std::vector<LinkMap> maps;
-    for (const auto& [most, node] : std::span(order).first(std::min(order.size(), most_node_maps))) {
-      maps.push_back(map_of(node));
+    for (auto load = loads.begin(); load != loads.end() && maps.size() < most_node_maps; ++load) {
+      std::string prefix = load->kind == Cause::fabric ? "" : load->name;
+      while (prefix.find('.') != std::string::npos) {
+        prefix.erase(prefix.rfind('.'));
+        if (auto node = unshown.extract(prefix)) {
+          maps.push_back(map_of(node.mapped()));
+        }
+      }
     }
     return maps;
   }
@@ -161,9 +164,11 @@ private:
   void add_nodes() {
     std::vector<std::int32_t> nodes(allocation_.nodes);
     std::iota(nodes.begin(), nodes.end(), 0);
-    std::ranges::sort(nodes, {}, [&](std::int32_t node) {
-      return std::pair(plugs_.lower_bound({node, 0})->second.port.at, allocation_.node_ref(node));
-    });
+    std::vector<std::pair<SwitchId, NodeRef>> places(nodes.size());
+    for (auto plug = plugs_.rbegin(); plug != plugs_.rend(); ++plug) { // so that a node's first NIC counts
+      places[plug->first.first] = {plug->second.port.at, allocation_.node_ref(plug->first.first)};
+    }
+    std::ranges::sort(nodes, {}, [&](std::int32_t node) { return places[node]; });
     box_of_node_.resize(nodes.size());
     add_boxes(
         nodes, most_node_boxes, {.kind = "node"}, [&](std::int32_t node) { return allocation_.node_name(node); },
@@ -245,7 +250,7 @@ LinkMaps map_links(const Allocation& allocation, const std::vector<LinkLoad>& lo
   }
   const Loads by_name(loads);
   const NodeMaps nodes(*machine, by_name);
-  return {nodes.busiest(), allocation.nodes > 1 ? FabricMap(*machine, by_name, nodes).map : LinkMap{}};
+  return {nodes.busiest(loads), allocation.nodes > 1 ? FabricMap(*machine, by_name, nodes).map : LinkMap{}};
 }
 
 std::string node_name(const Allocation& allocation, std::int32_t node) {

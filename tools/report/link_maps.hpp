@@ -43,7 +43,7 @@ struct LinkMap {
 };
 
 struct LinkMaps {
-  std::vector<LinkMap> nodes; // the busiest first
+  std::vector<LinkMap> nodes; // those that carried data, the busiest first
   LinkMap fabric;             // empty for a job on one node
 };
 

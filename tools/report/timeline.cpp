@@ -90,20 +90,42 @@ void Profile::add(const Span& span) {
   while (span.end >= width_ * most_bins) {
     widen();
   }
-  const auto last = static_cast<std::size_t>(span.end / width_);
-  bins_.resize(std::max(bins_.size(), last + 1));
-  for (auto bin = static_cast<std::size_t>(span.start / width_); bin <= last; ++bin) {
-    const Seconds overlap = std::min(span.end, (bin + 1) * width_) - std::max(span.start, bin * width_);
-    bins_[bin][static_cast<std::size_t>(span.phase)] += std::max(0.0, overlap);
+  mark(span.start, span.phase, 1);
+  mark(span.end, span.phase, -1);
+}
+
+void Profile::mark(Seconds time, Phase phase, int change) {
+  const auto bin = static_cast<std::size_t>(time / width_);
+  if (bin >= marks_.size()) {
+    marks_.resize(bin + 1);
   }
+  marks_[bin].own[static_cast<std::size_t>(phase)] += change * ((bin + 1) * width_ - time);
+  marks_[bin].covering[static_cast<std::size_t>(phase)] += change;
 }
 
 void Profile::widen() {
-  for (std::size_t bin = 1; bin < bins_.size(); ++bin) {
-    add_to(bins_[bin / 2], std::exchange(bins_[bin], {}));
+  std::vector<Marks> wide((marks_.size() + 1) / 2);
+  for (std::size_t bin = 0; bin < marks_.size(); ++bin) {
+    add_to(wide[bin / 2].own, marks_[bin].own);
+    add_to(wide[bin / 2].covering, marks_[bin].covering);
+    for (std::size_t phase = 0; phase < phase_count && bin % 2 == 0; ++phase) {
+      wide[bin / 2].own[phase] += marks_[bin].covering[phase] * width_;
+    }
   }
-  bins_.resize((bins_.size() + 1) / 2);
+  marks_ = std::move(wide);
   width_ *= 2;
+}
+
+std::vector<ByPhase<Seconds>> Profile::bins() const {
+  std::vector<ByPhase<Seconds>> bins(marks_.size());
+  ByPhase<std::int32_t> covering{};
+  for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+    for (std::size_t phase = 0; phase < phase_count; ++phase) {
+      bins[bin][phase] = std::max(0.0, marks_[bin].own[phase] + covering[phase] * width_);
+    }
+    add_to(covering, marks_[bin].covering);
+  }
+  return bins;
 }
 
 std::vector<Stretch> shortened(std::vector<Stretch> path, std::size_t most) {

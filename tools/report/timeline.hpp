@@ -58,13 +58,20 @@ class Profile {
 public:
   void add(const Span& span);
 
-  const std::vector<ByPhase<Seconds>>& bins() const { return bins_; }
+  std::vector<ByPhase<Seconds>> bins() const;
   Seconds width() const { return width_; }
 
 private:
+  /// A span marks only the bins of its two ends, however many it covers.
+  struct Marks {
+    ByPhase<Seconds> own{};
+    ByPhase<std::int32_t> covering{}; // the change, after this bin, in the spans that cover a bin whole
+  };
+
+  void mark(Seconds time, Phase phase, int change);
   void widen();
 
-  std::vector<ByPhase<Seconds>> bins_;
+  std::vector<Marks> marks_; // by bin
   Seconds width_ = 0;
 };
 

@@ -14,7 +14,9 @@ import { centred, fitted, label, moved, widthOf } from "./paper.js";
  * @property {(value: number) => string} [text] Of a tick, in place of its quantity.
  * @property {number[]} [domain] In place of one that fits the values.
  */
-/** @typedef {{scale: d3.Scale, ticks: number[], text: (value: number) => string, title: string}} Axis */
+/**
+ * @typedef {{scale: d3.Scale, ticks: number[], areRound: boolean, text: (value: number) => string, title: string}} Axis
+ */
 
 export const bottomAxisHeight = 42;
 
@@ -72,27 +74,29 @@ export function makeAxis(values, style, range) {
   const round = () => (log ? logTicks(scale, style, count) : scale.ticks(count));
   const ticks = style.ticks ?? round().filter((value) => measure !== "count" || Number.isInteger(value));
   if (style.text || log || ["fraction", "ratio"].includes(measure)) {
-    return { scale, ticks, title, text: style.text ?? ((value) => quantity(value, measure)) };
+    return { scale, ticks, areRound: !style.ticks, title, text: style.text ?? ((value) => quantity(value, measure)) };
   }
   const unit = unitFor(Math.max(...scale.domain().map(Math.abs)), measure);
   const text = (/** @type {number} */ value) => plainNumber(value / unit.scale, 10);
-  return { scale, ticks, text, title: unit.name ? `${title} (${unit.name})` : title };
+  return { scale, ticks, areRound: !style.ticks, text, title: unit.name ? `${title} (${unit.name})` : title };
 }
 
 /**
  * @param {Axis} axis
  * @param {(value: number) => number} size Of a tick's text, along the axis.
  */
-function uncrowded({ scale, ticks }, size) {
+function uncrowded({ scale, ticks, areRound }, size) {
+  const areApart = (/** @type {number} */ one, /** @type {number} */ other) =>
+    Math.abs(scale(one) - scale(other)) >= (size(one) + size(other)) / 2;
+  if (!areRound) {
+    return ticks.reduce(
+      (kept, value) => (areApart(kept[kept.length - 1], value) ? [...kept, value] : kept),
+      ticks.slice(0, 1),
+    );
+  }
   for (let stride = 1; ; stride += 1) {
     const kept = ticks.filter((_, index) => index % stride === 0);
-    if (
-      kept
-        .slice(1)
-        .every(
-          (value, before) => Math.abs(scale(value) - scale(kept[before])) >= (size(value) + size(kept[before])) / 2,
-        )
-    ) {
+    if (kept.slice(1).every((value, before) => areApart(value, kept[before]))) {
       return kept;
     }
   }

@@ -14,6 +14,7 @@ import { block, fitted, haloed, label, legend, moved, sheet, widthOf } from "./p
  * @property {[number, number]} [interval] Around `y`.
  * @property {string} [name] The title of its tip.
  * @property {string} [note] Written beside it, if there is room.
+ * @property {boolean} [isNoteBelow] And to its left, in place of above and to its right.
  * @property {import("../kit/dom.js").Pair[]} [tip] In place of its coordinates.
  */
 /**
@@ -101,9 +102,10 @@ function drawNotes(points, x, y) {
   return points
     .filter((point) => point.note)
     .map((point) => {
-      const text = fitted(point.note ?? "", (right - left) * 0.6);
+      const text = fitted(point.note ?? "", right - left);
       const width = widthOf(text);
-      const place = { x: Math.min(x(point.x) + 9, right - width), y: y(point.y) - 13, width };
+      const [start, rise] = point.isNoteBelow ? [x(point.x) - 6 - width, -17] : [x(point.x) + 6, 11];
+      const place = { x: Math.max(left, Math.min(start, right - width)), y: y(point.y) - rise, width };
       const isFree = taken.every(
         (other) =>
           Math.abs(other.y - place.y) > 13 || other.x > place.x + width + 4 || place.x > other.x + other.width + 4,
@@ -141,12 +143,16 @@ export function plot({ x: across, y: up, series: given, height = 280 }) {
       up,
       [bottom, top],
     );
-    const [left, right] = [leftAxisWidth(vertical), width - 14];
-    const horizontal = makeAxis(
-      points.map((point) => point.x),
-      across,
-      [left, right],
-    );
+    const left = leftAxisWidth(vertical);
+    const axisUpTo = (/** @type {number} */ end) =>
+      makeAxis(
+        points.map((point) => point.x),
+        across,
+        [left, end],
+      );
+    const { ticks, text } = axisUpTo(width);
+    const right = width - Math.max(12, widthOf(text(ticks[ticks.length - 1] ?? 0) ?? "") / 2); // room for the last tick
+    const horizontal = axisUpTo(right);
     const [x, y] = [horizontal.scale, vertical.scale];
 
     const surface = svg("path", {

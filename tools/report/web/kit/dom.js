@@ -63,7 +63,7 @@ export function pairs(rows) {
  * @param {string} text
  */
 export function unbroken(text) {
-  return text.split(/(\s)/).map((word, index) => (index % 2 === 0 ? html("span", { class: "word" }, word) : word));
+  return text.split(/( )/).map((word, index) => (index % 2 === 0 ? html("span", { class: "word" }, word) : word));
 }
 
 /** @param {string} text */

@@ -94,6 +94,12 @@ export function counted(count, singular, plural = `${singular}s`) {
   return `${plainNumber(count)} ${count === 1 ? singular : plural}`;
 }
 
+/**
+ * A sentence that was written for the terminal.
+ * @param {string} text
+ */
+export const typeset = (text) => text.replace(/(\d) us\b/g, "$1\u00a0µs");
+
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

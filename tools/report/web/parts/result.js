@@ -44,14 +44,18 @@ export function subjectOf({ workload, options: { size, n, bytes } }) {
 export const machineOf = ({ nodes, platform }) => `${counted(nodes, "node")} of ${platform}`;
 
 /** @param {Result} result */
-export function jobText(result) {
-  const { ranks, device, nodes, classes, threads } = result;
-  return (
+function jobWords({ ranks, device, nodes, classes, threads, ranks_per_node: perNode, placement }) {
+  return [
     `${counted(ranks, `${device.toUpperCase()} rank`)} on ${counted(nodes, "node")}` +
-    `${classes.length > 0 ? ` (${classes.join(", ")})` : ""}, ${result.ranks_per_node} per node, ` +
-    `${counted(threads, "thread")} each, ${result.placement} placement`
-  );
+      (classes.length > 0 ? ` (${classes.join(", ")})` : ""),
+    `${counted(perNode, "rank")} per node`,
+    `${counted(threads, "thread")} each`,
+    `${placement} placement`,
+  ];
 }
+
+/** @param {Result} result */
+export const jobText = (result) => jobWords(result).join(", ");
 
 /**
  * The workload's rates and times; counts are options too, and stand with those.
@@ -207,6 +211,7 @@ export function commonPairs(results) {
     `seed ${options.seed}`,
   ];
   return pairs([
+    ["Job", common(jobWords).join(", ")],
     ["Options", typed(common(ownOptions))],
     ["Set", typed(common((result) => result.settings))],
     [
