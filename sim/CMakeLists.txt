@@ -27,6 +27,7 @@ add_library(fabricast_sim STATIC
   nccl/tuning.cpp
   network/fair_share.cpp
   network/link_filter.cpp
+  replay/connections.cpp
   replay/options.cpp
   replay/paths.cpp
   replay/replay.cpp

@@ -51,6 +51,12 @@ struct Noise {
   Seconds skew = 0;  // start times spread uniformly over this span
 };
 
+/// A NIC holds the state of so many connections, each between two ranks, and fetches that of others from its host.
+struct ConnectionCache {
+  std::size_t connections = 1;
+  Seconds miss = 0; // NIC time for each message whose connection it does not hold
+};
+
 /// The part of a machine that one job runs on: all that the simulator knows about hardware.
 class Allocation {
 public:
@@ -73,6 +79,7 @@ public:
   std::vector<Processor> processors;
   std::vector<Link> links;
   Noise noise;
+  ConnectionCache connection_cache;
   bool literal = false;                                // a SimGrid XML platform: the library adds no time of its own
   std::map<std::string, std::string> library_settings; // overrides, by the names in `library_parameters()`
   std::vector<Assumption> assumptions;

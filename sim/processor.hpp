@@ -22,10 +22,11 @@ struct Kernel {
   KernelKind kind = KernelKind::stream;
   Precision precision = Precision::fp64;
   double flops = 0;
-  double memory_bytes = 0;   // read plus written
-  double shortest_side = 0;  // of a gemm: the least of m, n and k
-  std::int32_t launches = 1; // if it stands for a chain of small kernels
-  bool on_host = false;      // a GPU rank gives it to its CPU cores
+  double memory_bytes = 0;    // read plus written
+  double shortest_side = 0;   // of a gemm: the least of m, n and k
+  std::int32_t launches = 1;  // if it stands for a chain of small kernels
+  bool on_host = false;       // a GPU rank gives it to its CPU cores
+  double footprint_bytes = 0; // of all the arrays that the program keeps going over; 0 if none stays in cache
 };
 
 /// One rank's share of a CPU or a GPU. The defaults add nothing to flops over speed.
@@ -39,6 +40,8 @@ struct Processor {
   double fft_efficiency = 1;                   // of the vector peak, on data in cache, counting 5 n log2 n
   Seconds launch = 0;                          // of each kernel
   double memory_bytes = unlimited;             // that the rank may fill
+  double cache_bytes = 0;                      // its share of the last levels
+  BytesPerSecond cache_bandwidth = unlimited;  // of traffic that ends there
   std::shared_ptr<const Processor> host;       // of a GPU rank: its share of the node's cores and memory
 
   /// The roofline: the slower of the cores' work and memory traffic.
@@ -46,10 +49,16 @@ struct Processor {
     if (kernel.on_host && host) {
       return host->time_of(kernel);
     }
-    return kernel.launches * launch + std::max(busy_time(kernel), kernel.memory_bytes / memory_bandwidth);
+    return kernel.launches * launch + std::max(busy_time(kernel), traffic_time(kernel));
   }
 
 private:
+  /// The cache serves the share of the footprint that it can hold.
+  Seconds traffic_time(const Kernel& kernel) const {
+    const double cached = kernel.footprint_bytes > 0 ? std::min(1.0, cache_bytes / kernel.footprint_bytes) : 0;
+    return kernel.memory_bytes * (1 - cached) / memory_bandwidth + kernel.memory_bytes * cached / cache_bandwidth;
+  }
+
   Seconds busy_time(const Kernel& kernel) const {
     const auto precision = static_cast<std::size_t>(kernel.precision);
     if (kernel.kind != KernelKind::gemm) {

@@ -118,6 +118,9 @@ struct Lap {
 /// Channels are numbered from 0 within the rank, and only one lane awaits each.
 struct Signal {
   std::int32_t channel = 0;
+  /// The two lanes have one core: this one's last collective, from when its data began to move, also holds up
+  /// the work of the one that awaits it.
+  bool shares_core = false;
 };
 struct Await {
   std::int32_t channel = 0;

@@ -1,6 +1,8 @@
 #include "platforms/node/share.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <random>
 
 namespace fabricast {
 namespace {
@@ -12,14 +14,16 @@ Processor cpu_share(const NodeClass& node, const Sharing& sharing) {
   const FlopsPerSecond fp16 = cycles_per_second * values.number_or("cpu.fp16-flops-per-cycle", 0);
   // A rank whose threads span sockets draws on the memory of each.
   const double sockets = std::max(1.0 / sharing.on_memory, sharing.threads / values.number("cpu.cores"));
+  const BytesPerSecond of_cores = sharing.threads * values.number("cpu.core-bandwidth");
   return {.vector_peak = {fp64, 2 * fp64, 2 * fp64},
           .matrix_peak = {fp64, 2 * fp64, std::max(fp16, 2 * fp64)},
-          .memory_bandwidth =
-              std::min(sockets * node.memory_rate(Device::cpu), sharing.threads * values.number("cpu.core-bandwidth")),
+          .memory_bandwidth = std::min(sockets * node.memory_rate(Device::cpu), of_cores),
           .gemm_efficiency = values.number("cpu.gemm-efficiency"),
           .gemm_half_side = values.number("cpu.gemm-half-side"),
           .fft_efficiency = values.number("cpu.fft-efficiency"),
-          .memory_bytes = values.number("node.memory") / sharing.on_node};
+          .memory_bytes = values.number("node.memory") / sharing.on_node,
+          .cache_bytes = sockets * values.number("cpu.cores") * values.number("cpu.cache-per-core"),
+          .cache_bandwidth = of_cores};
 }
 
 /// Codes that use the host beside a GPU spread over its cores, unless the job sets more than one thread.
@@ -51,6 +55,7 @@ Processor at_speed(Processor share, double speed) {
     share.matrix_peak[precision] *= speed;
   }
   share.memory_bandwidth *= speed;
+  share.cache_bandwidth *= speed;
   share.tile_bandwidth *= speed;
   share.launch /= speed;
   return share;
@@ -65,6 +70,17 @@ Processor processor_share(const NodeClass& node, Device device, const Sharing& s
   Processor share = at_speed(gpu_share(node, sharing.on_memory), speed);
   share.host = std::make_shared<Processor>(at_speed(cpu_share(node, host_sharing(node, sharing)), speed));
   return share;
+}
+
+std::vector<double> typical_deviations(std::size_t count, std::uint64_t seed) {
+  std::vector<double> deviations(count);
+  for (std::size_t place = 0; place < count; ++place) {
+    // Blom's plotting position, through Tukey's approximation of the normal quantile.
+    const double below = (static_cast<double>(place) + 0.625) / (static_cast<double>(count) + 0.25);
+    deviations[place] = 4.91 * (std::pow(below, 0.14) - std::pow(1 - below, 0.14));
+  }
+  std::ranges::shuffle(deviations, std::mt19937_64(seed));
+  return deviations;
 }
 
 } // namespace fabricast

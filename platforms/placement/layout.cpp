@@ -1,9 +1,11 @@
 #include "platforms/placement/layout.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "platforms/options.hpp"
+#include "sim/dice.hpp"
 #include "sim/errors.hpp"
 
 namespace fabricast {
@@ -49,10 +51,20 @@ std::vector<int> size_job(const AskedSize& asked, const RankWish& wish, const No
   return counts;
 }
 
+/// Each node draws a lot of its own, so a slightly longer stretch changes few of those that are kept.
+void keep_free(std::vector<NodeRef>& nodes, int wanted, std::uint64_t seed) {
+  std::ranges::nth_element(nodes, nodes.begin() + wanted, {}, [seed](NodeRef node) {
+    return scatter(scatter(scatter(seed) + node.node_class) + node.index);
+  });
+  nodes.resize(wanted);
+  std::sort(nodes.begin(), nodes.end());
+}
+
 std::vector<NodeRef> take_nodes(const NodePool& pool, int wanted, bool at_random, std::uint64_t seed) {
+  const auto stretch = static_cast<int>(std::lround(wanted / pool.free_share));
   std::vector<NodeRef> nodes;
   for (const auto& [node_class, count] : pool.groups) {
-    const std::ptrdiff_t enough = at_random ? std::ssize(nodes) + count.value_or(wanted) : wanted;
+    const std::ptrdiff_t enough = at_random ? std::ssize(nodes) + count.value_or(stretch) : stretch;
     for (int index = 0; index < count.value_or(most_nodes) && std::ssize(nodes) < enough; ++index) {
       if (!pool.dead.contains({node_class, index})) {
         nodes.push_back({node_class, index});
@@ -61,6 +73,8 @@ std::vector<NodeRef> take_nodes(const NodePool& pool, int wanted, bool at_random
   }
   if (at_random) {
     std::ranges::shuffle(nodes, std::mt19937_64(seed));
+  } else if (std::ssize(nodes) > wanted) {
+    keep_free(nodes, wanted, seed);
   }
   nodes.resize(wanted);
   return nodes;

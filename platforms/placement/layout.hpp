@@ -40,6 +40,7 @@ struct NodePool {
   std::string name;   // "class B710", for messages
   std::string remedy; // when it is too small
   std::set<NodeRef> dead;
+  double free_share = 1; // other jobs hold the rest
 };
 
 /// What the options and the workload's grid fix of a job's size.

@@ -81,6 +81,9 @@ public:
     }
     const Values& values = machine_.values;
     allocation_->noise = noise_of(options_, {values.number("noise.jitter"), values.number("noise.skew")});
+    const Values& of_nodes = machine_.classes[classes.front()].values;
+    allocation_->connection_cache = {static_cast<std::size_t>(of_nodes.integer("nic.connections")),
+                                     of_nodes.number("nic.connection-miss")};
     allocation_->library_settings = library_settings_of(machine_);
     allocation_->assumptions = job_assumptions(machine_, classes, *allocation_, options_);
     return {std::move(allocation_), placement, layout.nodes};
@@ -114,7 +117,9 @@ private:
   NodePool pool() {
     const std::vector<int> classes = selected_classes(machine_, options_);
     choose_device(classes, asked_device(options_));
-    NodePool nodes{.usual_ranks_per_node = most_ranks, .dead = machine_.faults.dead_nodes};
+    NodePool nodes{.usual_ranks_per_node = most_ranks,
+                   .dead = machine_.faults.dead_nodes,
+                   .free_share = machine_.values.number("placement.free-share")};
     for (const int node_class : classes) {
       const NodeClass& node = machine_.classes[node_class];
       nodes.groups.push_back({node_class, node.count});
@@ -205,6 +210,34 @@ private:
             processor_share(machine_.classes[node_class], allocation_->device, sharing, speed));
       }
       allocation_->seats[rank].processor = entry->second;
+    }
+    if (allocation_->device == Device::cpu) {
+      vary_sockets(layout, memory_of);
+    }
+  }
+
+  /// Gives the ranks of each socket a processor of their own, where sockets differ in speed.
+  void vary_sockets(const Layout& layout, const std::vector<std::size_t>& socket_of) {
+    std::vector<double> spreads; // by class
+    for (const NodeClass& node : machine_.classes) {
+      spreads.push_back(node.values.number("cpu.gemm-spread"));
+    }
+    std::map<std::size_t, std::vector<std::size_t>> ranks_on;
+    for (std::size_t rank = 0; rank < layout.ranks.size(); ++rank) {
+      if (spreads[layout.nodes[layout.ranks[rank].node].node_class] > 0) {
+        ranks_on[socket_of[rank]].push_back(rank);
+      }
+    }
+    std::vector<double> deviations = typical_deviations(ranks_on.size(), seed_of(options_));
+    for (const auto& [socket, ranks] : ranks_on) {
+      Processor processor = allocation_->processor_of(static_cast<Rank>(ranks.front()));
+      const double spread = spreads[layout.nodes[layout.ranks[ranks.front()].node].node_class];
+      processor.gemm_efficiency *= 1 + spread * deviations.back();
+      deviations.pop_back();
+      for (const std::size_t rank : ranks) {
+        allocation_->seats[rank].processor = static_cast<std::int32_t>(allocation_->processors.size());
+      }
+      allocation_->processors.push_back(processor);
     }
   }
 };

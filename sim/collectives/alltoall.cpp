@@ -63,7 +63,9 @@ std::string_view pairwise_unless_power_of_two(const Call& call) {
 Steps bruck(Call call) {
   for (int distance = 1; distance < call.size; distance *= 2) {
     const int blocks = call.size / (2 * distance) * distance + std::max(0, call.size % (2 * distance) - distance);
-    co_yield Step::exchange(call.at(call.me, distance), blocks * call.bytes, call.at(call.me, -distance));
+    Step step = Step::exchange(call.at(call.me, distance), blocks * call.bytes, call.at(call.me, -distance));
+    step.packed_blocks = blocks;
+    co_yield step;
   }
 }
 

@@ -27,6 +27,7 @@ struct Step {
   Bytes chunk_bytes = 0;   // above 0, the send is a pipeline of such chunks
   Bytes reduced_bytes = 0; // combined into the rank's own data
   Seconds latency = 0;     // of hops that are not simulated one by one
+  int packed_blocks = 0;   // that the send gathers from all over the buffer, and the receive scatters again
 
   static Step exchange(int to, Bytes bytes, int from, Then then = Then::wait) { return {to, bytes, from, then}; }
   static Step send(int to, Bytes bytes, Then then = Then::wait) { return {to, bytes, -1, then}; }

@@ -10,6 +10,10 @@ struct Protocol {
   Seconds send_overhead = 0;
   Seconds receive_overhead = 0;
   Seconds call_overhead = 0;
+  Seconds peer_overhead = 0;
+  Seconds block_overhead = 0;
+  Seconds handshake_overhead = 0;
+  Seconds packet_latency = 0;
   Seconds gpu_latency = 0;
   Seconds staging_latency = 0;
   double eager_limit_bytes = 0;

@@ -43,6 +43,23 @@ std::vector<ProtocolField> declare_fields() {
       time<&Protocol::call_overhead>("call-overhead", "Time to enter a collective")
           .under(Cause::overhead)
           .fit(Fitting::smooth(10e-9, 100e-6)),
+      time<&Protocol::peer_overhead>("peer-overhead",
+                                     "Added CPU time of a send or receive whose peer is not that of the one before")
+          .under(Cause::overhead)
+          .only("mpi")
+          .fit(Fitting::smooth(10e-9, 20e-6)),
+      time<&Protocol::block_overhead>("block-overhead", "CPU time for each block that Bruck's all-to-all passes on")
+          .under(Cause::overhead)
+          .only("mpi")
+          .fit(Fitting::smooth(2e-9, 2e-6)),
+      time<&Protocol::packet_latency>("packet-latency",
+                                      "Added latency between nodes of a message of 4 KiB or more; pro rata below")
+          .only("mpi")
+          .fit(Fitting::smooth(20e-9, 20e-6)),
+      time<&Protocol::handshake_overhead>("handshake-overhead",
+                                          "Added time of a handshake between nodes, to ready buffers and the NIC")
+          .only("mpi")
+          .fit(Fitting::smooth(50e-9, 200e-6, 3)),
       time<&Protocol::gpu_latency>("gpu-latency", "Added latency of a message in GPU memory")
           .fit(Fitting::smooth(50e-9, 50e-6)),
       time<&Protocol::staging_latency>("staging-latency", "Added latency of each copy between a GPU and host memory")

@@ -19,6 +19,7 @@ struct Arrival {
   float overhead = 0;  // CPU time to take it in
   Cause limit = Cause::fabric;
   std::uint8_t copy_percent = 0; // of `under_way`, spent between a GPU and its host
+  bool overhead_is_past = false; // `overhead` was spent before `time`, so it hides in a wait; only in a queue
 
   void enter_in(CauseTimes& times) const {
     times[Cause::latency] += latency;
@@ -80,7 +81,9 @@ public:
     }
     const std::int32_t first = inbox.queue.pop(queued_);
     queued_.remove(first);
-    return {queued_[first].arrival, queued_[first].arrival.overhead};
+    Collected collected{queued_[first].arrival, queued_[first].arrival.overhead};
+    collected.last.overhead = collected.last.overhead_is_past ? 0 : collected.last.overhead;
+    return collected;
   }
 
   void expect(InboxId id) const { prefetch(inboxes_[id]); }

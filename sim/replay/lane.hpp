@@ -16,10 +16,13 @@ struct alignas(cache_line_bytes) Lane {
   Rank rank = 0;
   InboxId awaited = none;
   std::int32_t posts_left = 0;                // before it lets the network catch up
+  Rank last_peer = none;                      // of its last send or receive
   Steps steps;                                // of the collective that it is in, if any
   const Communicator* communicator = nullptr; // of that collective
   Stream<Operation> operations;               // none once it has ended
   Seconds network_streak = 0;                 // how long, up to `clock`, it has done nothing but communicate
+  Seconds sending_since = unlimited;          // the start of the streak that led to the first send of a collective
+  Seconds waited_until = 0;                   // the end of its last wait
   PhaseTimes phases;
 
   /// A factor for the next piece of CPU time.
@@ -49,7 +52,10 @@ struct alignas(cache_line_bytes) Lane {
   /// Ends a wait. The CPU time to take in the earlier arrivals hides in the wait for the last.
   void absorb(Inboxes::Collected collected, double jitter, Ledgers& ledgers) {
     Arrival& last = collected.last;
-    const double factor = noise(jitter);
+    if (last.overhead_is_past) { // a stall of the other lane costs nothing while this one was stalled too
+      collected.overhead = std::min(collected.overhead, std::max<Seconds>(last.time - waited_until, last.under_way));
+    }
+    const double factor = last.overhead_is_past ? 1 : noise(jitter);
     spend_overhead(factor * std::max(0.0, collected.overhead - last.overhead));
     const bool waited = last.time > clock;
     ledgers.drop(waited ? std::exchange(ledger, last.ledger) : last.ledger);
@@ -64,6 +70,7 @@ struct alignas(cache_line_bytes) Lane {
       last.enter_in(ledgers.edit(ledger));
     }
     spend_overhead(factor * last.overhead);
+    waited_until = clock;
   }
 };
 

@@ -75,6 +75,7 @@ private:
   struct Extras {
     std::vector<InboxId> inboxes; // by number and Use, opened on demand
     std::vector<PartsId> relayed; // sends that await their release
+    Seconds called_at = 0;        // when its last collective began
   };
 
   void open_lanes(std::uint64_t seed) {
@@ -242,7 +243,13 @@ private:
   }
 
   void perform(Lane& lane, const op::Signal& signal) {
-    inboxes_.deliver(inbox_of(lane.rank * lanes_per_rank_, Use::channel, signal.channel), lane.moment());
+    Arrival arrival = lane.moment();
+    if (signal.shares_core) {
+      const Seconds busy_since = std::min(lane.sending_since, lane.clock - lane.network_streak);
+      arrival.overhead = static_cast<float>(lane.clock - std::max(busy_since, extras_[id_of(lane)].called_at));
+      arrival.overhead_is_past = true;
+    }
+    inboxes_.deliver(inbox_of(lane.rank * lanes_per_rank_, Use::channel, signal.channel), arrival);
   }
 
   void perform(Lane& lane, const op::Await& await) {
@@ -254,6 +261,8 @@ private:
       if (tracer_) [[unlikely]] {
         tracer_->now_in(lane, collective.kind);
       }
+      extras_[id_of(lane)].called_at = lane.clock;
+      lane.sending_since = unlimited;
       lane.spend_overhead(library_.protocol.call_overhead * lane.noise(jitter_));
       lane.communicator = collective.communicator;
       lane.steps = selector_.expand(collective);
@@ -265,6 +274,10 @@ private:
     if (step.reduced_bytes > 0 && !library_.fuses_reductions) {
       constexpr double passes = 3; // two operands read, one written
       perform(lane, op::Compute{{.memory_bytes = passes * static_cast<double>(step.reduced_bytes)}});
+    }
+    if (step.packed_blocks > 0) {
+      const Seconds copies = 2 * static_cast<double>(step.bytes) / library_.protocol.eager_copy_rate;
+      lane.spend_overhead((step.packed_blocks * library_.protocol.block_overhead + copies) * lane.noise(jitter_));
     }
     if (step.latency > 0) {
       lane.spend_latency(step.latency, ledgers_);
@@ -312,6 +325,7 @@ private:
     if (tracer_) [[unlikely]] {
       tracer_->watcher.message(send.envelope.from, send.envelope.to, send.bytes, send.repeats);
     }
+    lane.sending_since = std::min(lane.sending_since, lane.clock - lane.network_streak);
     Seconds overhead = library_.protocol.send_overhead;
     send.is_eager = !synchronous && send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
     if (send.is_eager) {
@@ -334,6 +348,11 @@ private:
 
   void post(Lane& lane, Post& request) {
     --lane.posts_left;
+    // Equal rounds are folded from exchanges in which the peers take turns.
+    const Rank peer = request.is_send ? request.envelope.to : request.envelope.from;
+    const Rank before = std::exchange(lane.last_peer, peer);
+    const int turns = request.repeats - (before == peer || before == none ? 1 : 0);
+    lane.spend_overhead(turns * library_.protocol.peer_overhead);
     request.time = lane.clock;
     request.ledger = ledgers_.share(lane.ledger);
     transport_.post(request);

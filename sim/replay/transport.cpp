@@ -13,7 +13,8 @@ Transport::Transport(const Allocation& allocation, const Protocol& protocol, Net
       network_(network),
       ledgers_(ledgers),
       inboxes_(inboxes),
-      paths_(allocation, protocol, network) {}
+      paths_(allocation, protocol, network),
+      connections_(allocation) {}
 
 void Transport::match_posts() {
   if (messages_.in_use() + posts_.size() > most_messages_in_flight) {
@@ -71,6 +72,7 @@ void Transport::load(const Post& post, MessageId id) {
   message.path = post.path;
   message.sender = post.inbox;
   message.is_eager = post.is_eager;
+  message.misses = paths_[post.path].leaves_node && connections_.misses(post.envelope.from, post.envelope.to);
   message.parts = post.pipeline;
   if (post.pipeline != none) {
     parts_[post.pipeline].message = id;
@@ -129,7 +131,8 @@ void Transport::shake_hands(MessageId id, Seconds send_time, LedgerId send_ledge
                             LedgerId receive_ledger) {
   Message& message = messages_[id];
   const Path& path = paths_[message.path];
-  const Seconds one_way = path.latency * message.repeats * protocol_.handshake_latencies / 2;
+  const Seconds setup = path.leaves_node ? protocol_.handshake_overhead : 0;
+  const Seconds one_way = (path.latency * protocol_.handshake_latencies + setup) * message.repeats / 2;
   const bool sender_is_late = send_time + one_way >= receive_time;
   message.start = std::max(send_time + one_way, receive_time) + one_way;
   message.handshake = sender_is_late ? 2 * one_way : one_way;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "sim/containers/heap.hpp"
+#include "sim/replay/connections.hpp"
 #include "sim/replay/inboxes.hpp"
 #include "sim/replay/paths.hpp"
 #include "sim/replay/wildcards.hpp"
@@ -94,6 +95,7 @@ private:
     std::uint16_t repeats = 1;
     Stage stage : 2 = Stage::matched;
     bool is_eager : 1 = false;
+    bool misses : 1 = false; // its NIC has to fetch its connection
     Cause limit = Cause::fabric;
   };
 
@@ -143,6 +145,7 @@ private:
   Ledgers& ledgers_;
   Inboxes& inboxes_;
   Paths paths_;
+  Connections connections_;
   Pool<Message> messages_;
   Pool<Parts> parts_;
   Unmatched unmatched_;

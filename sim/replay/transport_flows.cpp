@@ -3,9 +3,16 @@
 #include "sim/replay/transport.hpp"
 
 namespace fabricast {
+namespace {
+
+constexpr double packet_bytes = 4096; // InfiniBand's largest
+
+} // namespace
 
 double Transport::wire_bytes(const Message& message) {
-  return message.bytes + static_cast<double>(paths_[message.path].message_cost_bytes) * message.repeats;
+  const Path& path = paths_[message.path];
+  const double fetch_bytes = message.misses ? allocation_.connection_cache.miss * path.lone_rate : 0;
+  return message.bytes + (static_cast<double>(path.message_cost_bytes) + fetch_bytes) * message.repeats;
 }
 
 /// Rails share a message in proportion to their speed.
@@ -84,7 +91,8 @@ void Transport::deliver_ended() {
 
 Arrival Transport::arrival_of(const Message& message, Seconds flow_end, Cause limit) {
   const Path& path = paths_[message.path];
-  const Seconds path_latency = path.latency * message.repeats;
+  const double first_packets = path.leaves_node ? std::min<double>(message.bytes / packet_bytes, message.repeats) : 0;
+  const Seconds path_latency = path.latency * message.repeats + first_packets * protocol_.packet_latency;
   Arrival arrival{flow_end + path_latency, message.handshake + path_latency, flow_end - message.start, message.ledger};
   arrival.limit = limit;
   Seconds under_way = arrival.latency + arrival.transfer;

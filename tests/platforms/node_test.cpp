@@ -116,5 +116,35 @@ TEST_CASE("A processor is the rank's share of its node") {
   CHECK(halves->path_class(halves.endpoint(0), halves.endpoint(1)) == PathClass::self);
 }
 
+TEST_CASE("The cache serves its share of a kernel's footprint, at a core's own rate") {
+  const Job job = place({{"platform", "sdumont"}}, {"cpu.cache-per-core=2MB"});
+  const auto time_in = [&](double footprint_bytes) {
+    return job->processor_of(0).time_of({.memory_bytes = 1e6, .footprint_bytes = footprint_bytes});
+  };
+  const Seconds from_memory = 1e6 / (59.7e9 * 0.78 / 12);
+  const Seconds from_cache = 1e6 / 10e9;
+  CHECK(time_in(0) == near(from_memory));
+  CHECK(time_in(2e6) == near(from_cache));
+  CHECK(time_in(8e6) == near(0.75 * from_memory + 0.25 * from_cache));
+}
+
+TEST_CASE("Sockets differ in the rate of their products as a typical normal sample does") {
+  const auto efficiencies = [](const std::string& nodes, const std::string& seed) {
+    const Job job = place({{"nodes", nodes}, {"ranks-per-node", "4"}, {"seed", seed}},
+                          {"cpu.gemm-efficiency=50%", "cpu.gemm-spread=10%"});
+    std::vector<double> by_socket;
+    for (Rank rank = 0; rank < job->ranks(); rank += 2) {
+      by_socket.push_back(job->processor_of(rank).gemm_efficiency);
+      CHECK(job->processor_of(rank + 1).gemm_efficiency == by_socket.back());
+    }
+    return by_socket;
+  };
+  // The expected least of 10 and of 100 standard normal draws.
+  CHECK(std::ranges::min(efficiencies("5", "1")) == near(0.5 * (1 - 0.1 * 1.539), 0.002));
+  CHECK(std::ranges::min(efficiencies("50", "1")) == near(0.5 * (1 - 0.1 * 2.508), 0.002));
+  CHECK(efficiencies("5", "1") != efficiencies("5", "2"));
+  CHECK(std::ranges::is_permutation(efficiencies("5", "1"), efficiencies("5", "2")));
+}
+
 } // namespace
 } // namespace fabricast::test

@@ -52,6 +52,22 @@ TEST_CASE("Ranks fill sockets in even blocks, and GPUs where there are any") {
   CHECK(place({{"platform", "a100-pcie"}, {"gpus", "0-1,4,5"}})->ranks() == 4);
 }
 
+TEST_CASE("On a busy machine a job takes the first free nodes, in order") {
+  const auto taken = [](const Words& settings) {
+    Numbers numbers;
+    for (const std::string& home : homes_of(place({{"nodes", "100"}, {"ranks", "100"}}, settings))) {
+      numbers.push_back(std::stoi(home.substr(home.find('-') + 1)));
+    }
+    CHECK(std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end());
+    return numbers;
+  };
+  CHECK(taken({}).back() == 99);
+  const Numbers scattered = taken({"placement.free-share=25%"});
+  CHECK(scattered.back() < 400);
+  CHECK(scattered[50] == near(200, 0.25));
+  CHECK(taken({"placement.free-share=25%", "node.count=120"}).back() < 120);
+}
+
 TEST_CASE("Cyclic placement deals ranks, and random placement draws nodes by its seed") {
   CHECK(nodes_of(place({{"ranks", "7"}, {"nodes", "3"}, {"placement", "cyclic"}})) == Numbers{0, 1, 2, 0, 1, 0, 1});
   const auto drawn = [](const std::string& seed) {

@@ -81,7 +81,8 @@ TEST_CASE("a side of 1 drops its exchange and its packing") {
   const Tally slabs = fft_tally({{"size", "64"}, {"layout", "slabs"}, {"direction", "forward"}}, 8);
   CHECK(slabs.messages == 8 * 7);
   CHECK(slabs.bytes == near(16 * std::pow(64, 3) * 7 / 8));
-  CHECK(slabs.packed_bytes == near(4 * 16 * std::pow(64, 3)));
+  // Two copies, each of which reads its source, and reads its target before it writes it.
+  CHECK(slabs.packed_bytes == near(2 * 3 * 16 * std::pow(64, 3)));
   CHECK(fft_tally({{"size", "64"}, {"grid", "8x1"}, {"direction", "forward"}}, 8).bytes == slabs.bytes);
   CHECK(fft_tally({{"size", "64"}}, 1).packed_bytes == 0);
 }

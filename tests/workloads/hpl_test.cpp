@@ -58,13 +58,14 @@ TEST_CASE("each column has a pivot exchange, and each step a swap of the kind as
     INFO("P ", p);
     const auto core = static_cast<int>(std::bit_floor(static_cast<unsigned>(p)));
     const int binary = core * std::countr_zero(static_cast<unsigned>(core)) + 2 * (p - core);
+    const int swapped = binary + (p - core); // the ranks beyond a power of two also get the owner's rows
     const int rolled = (p - 1) + p * (p - 1);
     const std::int64_t rest = blocks * nb * binary + solve_messages;
-    CHECK(lu_on({p, 1}, {{"swap", "0"}}).messages == rest + (blocks - 1) * binary);
+    CHECK(lu_on({p, 1}, {{"swap", "0"}}).messages == rest + (blocks - 1) * swapped);
     CHECK(lu_on({p, 1}, {{"swap", "1"}}).messages == rest + (blocks - 1) * rolled);
     // The last three swaps are of 36, 24 and 12 columns.
-    CHECK(lu_on({p, 1}, {{"swap-threshold", "36"}}).messages == rest + (blocks - 4) * rolled + 3L * binary);
-    CHECK(lu_on({p, 1}, {{"swap-threshold", "35"}}).messages == rest + (blocks - 3) * rolled + 2L * binary);
+    CHECK(lu_on({p, 1}, {{"swap-threshold", "36"}}).messages == rest + (blocks - 4) * rolled + 3L * swapped);
+    CHECK(lu_on({p, 1}, {{"swap-threshold", "35"}}).messages == rest + (blocks - 3) * rolled + 2L * swapped);
   }
 }
 

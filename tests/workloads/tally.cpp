@@ -27,8 +27,9 @@ struct Counter {
   void operator()(const op::Mark& /*mark*/) { marked = true; }
 
   void operator()(const op::Compute& compute) {
-    tally.flops += compute.kernel.flops;
-    tally.lu_flops += marked ? 0 : compute.kernel.flops;
+    const double flops = compute.cause == Cause::compute ? compute.kernel.flops : 0;
+    tally.flops += flops;
+    tally.lu_flops += marked ? 0 : flops;
     tally.host_flops += compute.kernel.on_host ? compute.kernel.flops : 0;
     tally.packed_bytes += compute.cause == Cause::packing ? compute.kernel.memory_bytes : 0;
   }

@@ -9,9 +9,14 @@ constexpr Group batch = 0;    // requests that are waited for together
 constexpr Group arrivals = 1; // receives that are taken one by one
 
 /// Packing and unpacking read each byte once and write it once.
-op::Compute repack(double bytes) {
-  return {{.memory_bytes = 2 * bytes}, Cause::packing};
-}
+struct Repack {
+  double passes;
+  double footprint_bytes;
+
+  op::Compute operator()(double bytes) const {
+    return {{.memory_bytes = passes * bytes, .footprint_bytes = footprint_bytes}, Cause::packing};
+  }
+};
 
 Bytes total(const Transfers& transfers) {
   return std::reduce(transfers.bytes.counts.begin(), transfers.bytes.counts.end()) * transfers.bytes.unit;
@@ -57,7 +62,7 @@ private:
   std::int32_t left_, index_;
 };
 
-Stream<Operation> by_collective(Rank rank, Share share, bool padded) {
+Stream<Operation> by_collective(Rank rank, Share share, Repack repack, bool padded) {
   co_yield repack(total(share.sent));
   if (share.sent.peers.size() > 1) {
     co_yield op::Collective{.kind = padded ? CollectiveKind::alltoall : CollectiveKind::alltoallv,
@@ -71,7 +76,7 @@ Stream<Operation> by_collective(Rank rank, Share share, bool padded) {
 }
 
 /// cuDecomp's point-to-point backend.
-Stream<Operation> all_at_once(Rank rank, Share share) {
+Stream<Operation> all_at_once(Rank rank, Share share, Repack repack) {
   co_yield repack(total(share.sent));
   for (Round from(share.received, rank, Round::down); from.advance();) {
     co_yield op::Receive{.from = from.peer(), .group = batch};
@@ -84,7 +89,7 @@ Stream<Operation> all_at_once(Rank rank, Share share) {
 }
 
 /// Packs and sends block by block, and unpacks each block when it arrives.
-Stream<Operation> peer_by_peer(Rank rank, Share share, bool blocking_sends) {
+Stream<Operation> peer_by_peer(Rank rank, Share share, Repack repack, bool blocking_sends) {
   std::int32_t expected = 0;
   Bytes own_bytes = total(share.received);
   for (Round from(share.received, rank, Round::down); from.advance(); ++expected) {
@@ -111,13 +116,14 @@ Stream<Operation> peer_by_peer(Rank rank, Share share, bool blocking_sends) {
 } // namespace
 
 Stream<Operation> exchange(const Problem& problem, Rank rank, Share share) {
+  const Repack repack{1 + problem.write_passes(), problem.footprint_bytes};
   if (problem.collective()) {
-    return by_collective(rank, std::move(share), problem.exchange == Exchange::alltoall);
+    return by_collective(rank, std::move(share), repack, problem.exchange == Exchange::alltoall);
   }
   if (problem.exchange == Exchange::p2p && problem.decomposition != Decomposition::bricks) {
-    return all_at_once(rank, std::move(share));
+    return all_at_once(rank, std::move(share), repack);
   }
-  return peer_by_peer(rank, std::move(share), problem.exchange == Exchange::p2p);
+  return peer_by_peer(rank, std::move(share), repack, problem.exchange == Exchange::p2p);
 }
 
 } // namespace fabricast::fft

@@ -78,7 +78,7 @@ public:
       const Stage& stage = stages_[step / 2];
       if (step % 2 == 1 && (forward || stage.axis)) {
         co_yield problem_.ns_per_element ? Operation(ember_work(done + 2 == 2 * steps))
-                                         : op::Compute{local_work(stage, rank)};
+                                         : op::Compute{in_footprint(local_work(stage, rank))};
       } else if (step % 2 == 0 && stage.reshape) {
         for (Stream<Operation> part = reshape(*stage.reshape, rank, forward); const Operation* next = part.next();) {
           if (!problem_.ns_per_element || !std::holds_alternative<op::Compute>(*next)) {
@@ -107,7 +107,13 @@ private:
     return {(doubled ? 2e-9 : 1e-9) * problem_.ns_per_element.value_or(0) * problem_.size[0] * lines};
   }
 
-  /// One pass over the rank's box, which is read once and written once; each line is taken to stay in cache.
+  Kernel in_footprint(Kernel kernel) const {
+    kernel.footprint_bytes = problem_.footprint_bytes;
+    return kernel;
+  }
+
+  /// One pass over the rank's box, which is read once and written once, in place unless it is real; each line is taken
+  /// to stay in cache.
   Kernel local_work(const Stage& stage, Rank rank) const {
     const double points = volume(stage.layout.sides(rank));
     const double bytes = points * problem_.complex_bytes();
@@ -117,7 +123,8 @@ private:
     const double length = problem_.size[*stage.axis];
     const double flops = flops_per_point_and_level * points * std::log2(length);
     if (problem_.real() && stage.axis == 0) {
-      return {KernelKind::fft, problem_.precision, flops / 2, bytes / 2 + bytes * problem_.spectrum()[0] / length};
+      const double spectrum_bytes = bytes * problem_.spectrum()[0] / length;
+      return {KernelKind::fft, problem_.precision, flops / 2, bytes / 2 + problem_.write_passes() * spectrum_bytes};
     }
     return {KernelKind::fft, problem_.precision, flops, length > 1 ? 2 * bytes : 0};
   }
@@ -128,8 +135,10 @@ private:
 };
 
 std::unique_ptr<Plan> plan(const Options& options, const Resources& resources) {
-  const Problem problem = read_problem(options, resources.ranks);
+  Problem problem = read_problem(options, resources.ranks);
   check_memory(problem, resources.memory_bytes);
+  problem.allocates_on_write = resources.device == Device::cpu;
+  problem.footprint_bytes = footprint_bytes(problem);
   return std::make_unique<FftPlan>(problem);
 }
 

@@ -23,10 +23,14 @@ struct Problem {
   std::optional<Grid> asked_grid;
   bool by_rows = false;                 // cuDecomp's rank order: the second exchange is the one among consecutive ranks
   std::optional<double> ns_per_element; // Ember's: it replaces all local work
+  bool allocates_on_write = false;      // as a CPU's cache does: it reads a line before it overwrites it
+  double footprint_bytes = 0;           // of the rank that holds most
 
   bool real() const { return transform == Transform::r2c; }
   bool collective() const { return exchange == Exchange::alltoallv || exchange == Exchange::alltoall; }
   int directions() const { return direction == Direction::both ? 2 : 1; }
+  /// Memory traffic for each byte that is written to another array than the one being read.
+  double write_passes() const { return allocates_on_write ? 2 : 1; }
   Bytes complex_bytes() const { return precision == Precision::fp64 ? 16 : 8; }
   /// The array after the transform along x, of which a real transform keeps half.
   Extent spectrum() const { return {real() ? size[0] / 2 + 1 : size[0], size[1], size[2]}; }

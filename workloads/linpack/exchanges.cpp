@@ -36,19 +36,36 @@ Stream<Operation> play(Line line, Stream<Round> rounds) {
   }
 }
 
+/// A binomial tree over the `size` places from `first` on. Each send carries `piece` for each place below it, but no
+/// more than `whole`.
+Stream<Round> tree_rounds(int place, int first, int size, Bytes piece, Bytes whole) {
+  const int own = place - first;
+  for (int span = static_cast<int>(std::bit_floor(size - 1U)); span > 0; span /= 2) {
+    if (own % (2 * span) == span) {
+      co_yield Round{.from = place - span};
+    } else if (own % (2 * span) == 0 && own + span < size) {
+      co_yield Round{place + span, std::min(whole, piece * std::min(span, size - own - span))};
+    }
+  }
+}
+
 Stream<Round> binary_rounds(Line line, Load load, std::int32_t times) {
   const int place = line.place();
   const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(line.size())));
   const std::int32_t repeats = line.folds_rounds ? times : 1;
   for (std::int32_t done = 0; done < times; done += repeats) {
     if (place >= core) {
-      co_yield Round{place - core, load.part_bytes, nobody, repeats};
+      co_yield Round{place - core, load.part_bytes, load.parts_add_up && place == core ? 0 : nobody, repeats};
+      for (Stream<Round> tree = tree_rounds(place, core, line.size() - core, load.result_bytes, load.result_bytes);
+           const Round* round = load.parts_add_up ? tree.next() : nullptr;) {
+        co_yield *round;
+      }
       co_yield Round{.from = place - core, .repeats = repeats};
       continue;
     }
     const bool has_extra = place + core < line.size();
     if (has_extra) {
-      co_yield Round{.from = place + core, .repeats = repeats};
+      co_yield Round{load.parts_add_up && place == 0 ? core : nobody, load.result_bytes, place + core, repeats};
     }
     for (int distance = 1; distance < core; distance *= 2) {
       const Bytes parts = load.part_bytes * (load.parts_add_up ? distance * line.size() / core : 1);
@@ -64,12 +81,8 @@ Stream<Round> long_rounds(Line line, Bytes bytes) {
   const int size = line.size();
   const int place = line.place();
   const Bytes piece = (bytes + size - 1) / size;
-  for (int span = static_cast<int>(std::bit_floor(size - 1U)); span > 0; span /= 2) {
-    if (place % (2 * span) == span) {
-      co_yield Round{.from = place - span};
-    } else if (place % (2 * span) == 0 && place + span < size) {
-      co_yield Round{place + span, piece * std::min(span, size - place - span)};
-    }
+  for (Stream<Round> tree = tree_rounds(place, 0, size, piece, piece * size); const Round* round = tree.next();) {
+    co_yield *round;
   }
   // Neighbours pair off in turn on an even ring. On an odd one they cannot, and the pieces go round one way.
   const int turns = size % 2 == 0 ? 2 : 1;

@@ -28,7 +28,8 @@ struct Load {
 };
 
 /// HPL's pivot search and its binary-exchange swap, `times` over: the ranks beyond a power of two hand in their
-/// parts, the rest exchange at doubling distances, and the former get the result.
+/// parts, the rest exchange at doubling distances, and the former get the result. Where parts add up, as in the
+/// swap, those ranks also pass the owner's rows down a tree meanwhile, to take the ones that they gave up rows for.
 Stream<Operation> binary_exchange(Line line, Load load, std::int32_t times);
 
 /// HPL's long broadcast and long swap: the owner spreads equal pieces down a tree, and neighbours roll them round.

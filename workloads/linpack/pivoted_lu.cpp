@@ -10,6 +10,8 @@ namespace {
 constexpr double cache_line_bytes = 64; // what touching one element of a row costs, as columns are contiguous
 constexpr double panel_passes = 1.5;    // at each level of its recursion: half is read, half read and written
 constexpr int launches_per_column = 2;  // to find the pivot, and to scale and eliminate
+// A ring's sender blocks until its receiver next probes, which that does after each slice of NB columns.
+constexpr double slices_lost = 0.5;
 constexpr Bytes pivot_header_elements = 4;
 
 enum LaneRole { updates, panels, host_share, streamed_in, streamed_out, all_lanes };
@@ -27,6 +29,7 @@ public:
         arithmetic_(arithmetic),
         depth_(problem.grid.b > 1 ? problem.depth : 0),
         host_factors_(device == Device::gpu && problem.panel == Device::cpu),
+        on_cpu_(device == Device::cpu),
         spill_(spill) {}
 
   Rank ranks() const override { return problem_.grid.ranks(); }
@@ -57,7 +60,7 @@ private:
         }
       }
       co_yield op::Signal{panels};
-      if (depth_ == 0) {
+      if (waits_for_panel(step)) {
         co_yield op::Await{panel_done};
       }
       if (k >= depth_ && step.columns > 0) {
@@ -66,8 +69,11 @@ private:
              const Operation* next = part.next();) {
           co_yield *next;
         }
+        if (on_cpu_ && !rolls_panels() && depth_ > 0 && oldest.rows > 0) {
+          co_yield op::Compute{update(oldest, std::min(oldest.width, step.columns), slices_lost), Cause::packing};
+        }
       }
-      if (depth_ > 0) {
+      if (!waits_for_panel(step)) {
         co_yield op::Await{panel_done};
       }
     }
@@ -149,7 +155,7 @@ private:
           co_yield *next;
         }
       }
-      co_yield op::Signal{panel_done};
+      co_yield op::Signal{panel_done, on_cpu_ && !waits_for_panel(step)};
     }
   }
 
@@ -202,10 +208,18 @@ private:
     return spill_ ? spill_->split(applied.rows, current.columns, !host_is_busy) : Spill::Split{};
   }
 
-  Kernel update(const Step& panel, double columns) const {
-    return product(panel.rows, columns, panel.width, arithmetic_.update, arithmetic_.element_bytes,
+  Kernel update(const Step& panel, double columns, double share_of_rows = 1) const {
+    return product(share_of_rows * panel.rows, columns, panel.width, arithmetic_.update, arithmetic_.element_bytes,
                    arithmetic_.element_bytes);
   }
+
+  /// HPL's long broadcasts do not probe: its source has that turned off. So a CPU's update cannot start before them.
+  bool rolls_panels() const {
+    return problem_.broadcast == Broadcast::long_message || problem_.broadcast == Broadcast::modified_long;
+  }
+
+  /// Before the update. The owner's sends block.
+  bool waits_for_panel(const Step& step) const { return depth_ == 0 || (on_cpu_ && (step.forms_l || rolls_panels())); }
 
   bool folds_rounds() const { return problem_.detail != Detail::messages; }
 
@@ -214,6 +228,7 @@ private:
   Arithmetic arithmetic_;
   int depth_; // with one column of ranks there is nothing to overlap
   bool host_factors_;
+  bool on_cpu_; // the core that updates also passes the panels on
   std::optional<Spill> spill_;
 };
 

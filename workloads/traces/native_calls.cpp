@@ -14,6 +14,7 @@ constexpr std::int64_t most_lane = 1023;
 const std::vector<std::string> send_modes = {"standard", "synchronous", "buffered"};
 enum class SendMode { standard, synchronous, buffered };
 
+const std::vector<std::string> core_names = {"own", "shared"};
 const std::vector<std::string> processor_names = {"device", "host"};
 
 std::int32_t number_or_any(std::string_view word, std::string_view what) {
@@ -132,6 +133,7 @@ void NativeCalls::compute(Arguments& arguments) {
   kernel.precision = parse_name<Precision>(arguments.find("precision").value_or("fp64"), "precision", precision_names);
   kernel.flops = arguments.real_or_zero("flops", most_flops);
   kernel.memory_bytes = arguments.real_or_zero("bytes", most_flops);
+  kernel.footprint_bytes = arguments.real_or_zero("footprint", most_flops);
   kernel.shortest_side = arguments.real_or_zero("side", most_flops);
   kernel.launches = static_cast<std::int32_t>(arguments.whole_or("launches", 1, 0, most_number));
   kernel.on_host = parse_name<bool>(arguments.find("on").value_or("device"), "processor", processor_names);
@@ -223,7 +225,8 @@ std::int32_t NativeCalls::channel(Arguments& arguments) {
 void NativeCalls::order(Arguments& arguments) {
   begin(arguments, Activity::wait);
   if (arguments.action() == "signal") {
-    calls_.add(op::Signal{channel(arguments)});
+    const bool shares_core = parse_name<bool>(arguments.find("core").value_or("own"), "core", core_names);
+    calls_.add(op::Signal{channel(arguments), shares_core});
   } else if (arguments.action() == "await") {
     calls_.add(op::Await{channel(arguments)});
   } else {

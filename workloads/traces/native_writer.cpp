@@ -54,7 +54,9 @@ private:
   void write(const op::Mark& /*mark*/) { output_.print("mark\n"); }
   void write(const op::Lap& /*lap*/) {}
   void write(const op::Delay& delay) { output_.print("compute {}s\n", delay.duration); }
-  void write(const op::Signal& signal) { output_.print("signal {}\n", signal.channel); }
+  void write(const op::Signal& signal) {
+    output_.print("signal {}{}\n", signal.channel, signal.shares_core ? " core=shared" : "");
+  }
   void write(const op::Await& await) { output_.print("await {}\n", await.channel); }
 
   void write(const op::Copy& copy) {
@@ -68,6 +70,7 @@ private:
     key<std::string_view>("precision", precision_names[static_cast<std::size_t>(kernel.precision)], "fp64");
     key("flops", kernel.flops);
     key("bytes", kernel.memory_bytes);
+    key("footprint", kernel.footprint_bytes);
     key("side", kernel.shortest_side);
     key("launches", kernel.launches, 1);
     output_.print("{}\n", kernel.on_host ? " on=host" : "");

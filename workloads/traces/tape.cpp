@@ -120,12 +120,14 @@ void code(Codec& codec, Item& it) {
     fields(it.group);
   } else if constexpr (std::is_same_v<Type, op::Compute>) {
     fields(it.kernel.kind, it.kernel.precision, it.kernel.flops, it.kernel.memory_bytes, it.kernel.shortest_side,
-           it.kernel.launches, it.kernel.on_host, it.cause);
+           it.kernel.launches, it.kernel.on_host, it.kernel.footprint_bytes, it.cause);
   } else if constexpr (std::is_same_v<Type, op::Delay>) {
     fields(it.duration, it.core);
   } else if constexpr (std::is_same_v<Type, op::Copy>) {
     fields(it.bytes, it.to);
-  } else if constexpr (std::is_same_v<Type, op::Signal> || std::is_same_v<Type, op::Await>) {
+  } else if constexpr (std::is_same_v<Type, op::Signal>) {
+    fields(it.channel, it.shares_core);
+  } else if constexpr (std::is_same_v<Type, op::Await>) {
     fields(it.channel);
   } else if constexpr (std::is_same_v<Type, op::Collective>) {
     fields(it.kind, it.position, it.root, it.bytes, it.sent, it.received, it.algorithm, it.chunk_bytes);
