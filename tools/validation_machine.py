@@ -10,6 +10,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = ROOT / "tests/validation"
+MEASUREMENTS = ROOT.parent / "shared/measurements"
 FORMAT = 1  # of recipes and of results
 
 Row = dict[str, Any]
@@ -45,6 +46,11 @@ class Machine:
         self.folder, self.name = folder, folder.name
         self.plain, self.fitted = folder / "platform.toml", folder / "fitted.toml"
         self.recipe = checked(folder / "recipe.toml", tomllib.loads((folder / "recipe.toml").read_text()))
+
+    def arguments(self) -> list[str]:
+        """Of `calibrate`, without its output."""
+        words = [word.replace("{here}", str(self.folder)) for word in self.recipe["calibrate"]]
+        return [*words, "--platform", str(self.plain)]
 
     def results(self) -> dict[str, Any]:
         """Empty if it was never fitted."""

@@ -45,8 +45,8 @@ def summary(machines: list[Machine]) -> str:
     text = table(headings, "<<>>>>>>", lines)
     judged = [row for machine in machines for row in machine.rows("check")]
     if judged:
-        inside = sum(map(is_inside, judged))
-        text += f"\n\nIn all, {inside} of {len(judged)} runs ({inside / len(judged):.0%}) fall inside their 90% interval."
+        inside, count = sum(map(is_inside, judged)), len(judged)
+        text += f"\n\nIn all, {inside} of {count} runs ({inside / count:.0%}) fall inside their 90% interval."
     return text
 
 
@@ -82,7 +82,8 @@ def misses(machine: Machine) -> list[str]:
     parts = []
     if judged and "target" in machine.recipe:
         limit = machine.recipe["target"]["p90"]
-        missed = sorted((row for row in judged if 100 * abs(error_of(row)) > limit), key=lambda row: -abs(error_of(row)))
+        missed = [row for row in judged if 100 * abs(error_of(row)) > limit]
+        missed.sort(key=lambda row: -abs(error_of(row)))
         parts += ([f"Every unseen run that misses by more than {limit:g}%:", row_table(missed, judged)] if missed
                   else [f"No unseen run misses by more than {limit:g}%."])
     if suspect:
@@ -111,7 +112,7 @@ def write_page(machines: list[Machine]) -> str:
     """Return its summary."""
     page = Template((FOLDERS / "page.md").read_text()).safe_substitute(
         summary=summary(machines),
-        machines="\n\n".join(section(machine) for machine in sorted(machines, key=lambda each: "target" not in each.recipe)),
+        machines="\n\n".join(map(section, sorted(machines, key=lambda each: "target" not in each.recipe))),
         sst=(FOLDERS / "sst/notes.md").read_text().strip(),
     )
     (ROOT / "docs/validation.md").write_text(page)

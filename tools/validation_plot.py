@@ -48,7 +48,7 @@ def time_axis(title: str, times: list[float]) -> Axis:
 
 
 def error_axis(errors: list[float]) -> Axis:
-    reach = next((each for each in (0.1, 0.2, 0.4, 0.6) if max(map(abs, errors)) < each), 1.0)
+    reach = next((each for each in (0.1, 0.2, 0.4, 0.6) if max(abs(error) for error in errors) < each), 1.0)
     ticks = [reach * half / 2 for half in range(-2, 3)]
     return Axis("error after the fit", -reach, reach, [(tick, f"{tick:+.0%}" if tick else "0") for tick in ticks])
 

@@ -10,6 +10,7 @@ target_sources(fabricast_tools PRIVATE
   documents.cpp
   fit.cpp
   health.cpp
+  hidden_limits.cpp
   interval.cpp
   sample.cpp
   search.cpp

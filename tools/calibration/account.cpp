@@ -38,7 +38,8 @@ void describe_fitted(const Unknown& unknown, double deviation, FittedValue& valu
   value.high = unknown.text_of(unknown.value_at(at + normal_quantile * deviation));
   value.uncertainty = deviation * (value.number > 0 ? 1 + unknown.offset() / value.number : 1);
   value.far_below =
-      fitting.kind == Fitting::Kind::rated && value.number < unknown.start / std::pow(fitting.spread, spreads_to_flag);
+      fitting.kind == Fitting::Kind::rated &&
+      std::exp(at + normal_quantile * deviation) < unknown.start / std::pow(fitting.spread, spreads_to_flag);
   if (value.far_below) {
     value.note = fmt::format("far below its data sheet: {} of what a healthy part reaches",
                              percent(value.number / unknown.start));
@@ -101,8 +102,8 @@ std::vector<FittedValue> account_of(const std::vector<Unknown>& unknowns, const 
       value.note = unknown.held;
     } else {
       value.status = "undetermined";
-      value.note =
-          evidence[i].twin != i ? "acts like " + unknowns[evidence[i].twin].label : "the runs say too little about it";
+      const std::optional<std::size_t> twin = evidence[i].twin;
+      value.note = twin ? "acts like " + unknowns[*twin].label : "the runs say too little about it";
     }
     values.push_back(std::move(value));
   }

@@ -145,7 +145,7 @@ std::string findings_text(const Validation& validation) {
     return "";
   }
   if (validation.findings->empty()) {
-    return "\nHealth: as expected. No test stays below its expected range.\n";
+    return "\nHealth: as expected. No link or processor is shown to be slow.\n";
   }
   std::string text = "\nHealth: BELOW the expected range\n";
   for (const Finding& finding : *validation.findings) {

@@ -38,9 +38,21 @@ public:
                                   double value);
 
 private:
+  struct Probe {
+    std::size_t unknown = 0, row = 0;
+    double value = 0, share = 0;
+  };
+  /// An unknown, and a kind of run.
+  using Pairing = std::pair<std::size_t, std::string>;
+
   const std::vector<Unknown>& unknowns_;
   Simulator& simulator_;
+  std::map<Pairing, bool> has_effect_; // where that is known
 
+  std::vector<Probe> wanted_probes(const Fit& fit, const std::vector<bool>& stale,
+                                   const std::vector<double>& deviations) const;
+  /// Returns whether each changed the time at all.
+  std::vector<bool> run_probes(Fit& fit, const std::vector<Probe>& probes);
   Trial trial_with(const Fit& fit, std::size_t row, std::size_t unknown, double value) const;
 };
 

@@ -14,8 +14,8 @@ using calibration::Simulator;
 using Indices = std::vector<std::size_t>;
 
 constexpr std::size_t rows_per_verdict = 3;
-constexpr std::size_t most_witnesses = 32; // slow ones, and as many others
-constexpr double most_witness_cost = 100'000;
+constexpr std::size_t most_witnesses = 8; // slow ones, and as many others
+constexpr double most_witness_cost = 20'000;
 constexpr double alike_misfit = 0.5; // in half-widths of a row's range, on average
 constexpr std::size_t most_suspects = 3;
 
@@ -47,6 +47,24 @@ Indices witnesses_of(const std::vector<Comparison>& rows) {
   }
   std::ranges::stable_sort(witnesses, std::greater(), [&](std::size_t row) { return slowdown(rows[row]); });
   return witnesses;
+}
+
+/// A collective's time also rests on the library's algorithm, which no log names. So where there are simpler tests, it
+/// speaks only of wires, and only of those that the simpler tests leave in doubt.
+void drop_overruled(const std::vector<Comparison>& rows, Indices& witnesses) {
+  Indices direct;
+  std::ranges::copy_if(witnesses, std::back_inserter(direct),
+                       [&](std::size_t row) { return !rows[row].simulated.is_collective; });
+  std::erase_if(witnesses, [&](std::size_t row) {
+    const Simulated& run = rows[row].simulated;
+    const auto clears_it = [&](std::size_t other) {
+      const Simulated& simple = rows[other].simulated;
+      return !rows[other].is_slow() && simple.bottleneck() == run.bottleneck() && simple.device == run.device &&
+             simple.family() == run.family() && simple.nodes >= run.nodes;
+    };
+    return run.is_collective && rows[row].is_slow() && !direct.empty() &&
+           (run.bottleneck() < Cause::pcie || std::ranges::any_of(direct, clears_it));
+  });
 }
 
 /// How a fault fares against the witnesses.
@@ -113,9 +131,9 @@ std::vector<Suspect> faults_to_try(const std::vector<Comparison>& rows, const In
   return faults;
 }
 
-/// The faults that fit the panel better than a sound machine does, the best first.
-std::vector<Verdict> try_faults(const std::vector<Comparison>& rows, const Indices& panel, Simulator& simulator) {
-  const std::vector<Suspect> faults = faults_to_try(rows, panel, simulator);
+/// Simulates the panel under each fault.
+std::vector<Verdict> judge_all(const std::vector<Suspect>& faults, const std::vector<Comparison>& rows,
+                               const Indices& panel, Simulator& simulator) {
   std::vector<Measurement> faulty;
   std::vector<calibration::Trial> trials;
   faulty.reserve(faults.size() * panel.size());
@@ -126,16 +144,22 @@ std::vector<Verdict> try_faults(const std::vector<Comparison>& rows, const Indic
     }
   }
   const std::vector<Simulated> answers = simulator.run(trials, "trying faults");
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(faults.size());
+  for (const Suspect& fault : faults) {
+    verdicts.push_back(judge(fault, rows, panel, std::span(answers).subspan(verdicts.size() * panel.size())));
+  }
+  return verdicts;
+}
+
+/// The faults that fit the panel better than a sound machine does, the best first.
+std::vector<Verdict> try_faults(const std::vector<Comparison>& rows, const Indices& panel, Simulator& simulator) {
   std::vector<Simulated> sound;
   std::ranges::transform(panel, std::back_inserter(sound), [&](std::size_t row) { return rows[row].simulated; });
   const double sound_misfit = judge({}, rows, panel, sound).misfit;
-  std::vector<Verdict> verdicts;
-  for (std::size_t fault = 0; fault < faults.size(); ++fault) {
-    Verdict verdict = judge(faults[fault], rows, panel, std::span(answers).subspan(fault * panel.size(), panel.size()));
-    if (verdict.misfit < sound_misfit && !verdict.explained.empty()) {
-      verdicts.push_back(std::move(verdict));
-    }
-  }
+  std::vector<Verdict> verdicts = judge_all(faults_to_try(rows, panel, simulator), rows, panel, simulator);
+  std::erase_if(verdicts,
+                [&](const Verdict& verdict) { return verdict.misfit >= sound_misfit || verdict.explained.empty(); });
   // Faults that fit alike keep the order in which they are listed, the commonest first.
   std::ranges::stable_sort(verdicts, {}, [](const Verdict& verdict) { return std::round(verdict.misfit * 20); });
   return verdicts;
@@ -153,7 +177,8 @@ bool repeats(const Suspect& suspect, const std::vector<Suspect>& listed) {
 } // namespace
 
 std::vector<Finding> diagnose(const std::vector<Comparison>& rows, Simulator& simulator) {
-  const Indices witnesses = witnesses_of(rows);
+  Indices witnesses = witnesses_of(rows);
+  drop_overruled(rows, witnesses);
   Indices unexplained;
   std::ranges::copy_if(witnesses, std::back_inserter(unexplained),
                        [&](std::size_t row) { return rows[row].is_slow(); });
@@ -162,7 +187,8 @@ std::vector<Finding> diagnose(const std::vector<Comparison>& rows, Simulator& si
   std::vector<Finding> findings;
   if (const std::vector<Verdict> verdicts = try_faults(rows, panel_of(rows, witnesses), simulator); !verdicts.empty()) {
     const Verdict& best = verdicts.front();
-    Finding finding{best.explained, cause_of(best.explained.front())};
+    Finding finding{judge_all({best.suspect}, rows, unexplained, simulator).front().explained};
+    finding.cause = cause_of(best.explained.front());
     for (const Verdict& verdict : verdicts) {
       if (verdict.misfit <= best.misfit + alike_misfit * static_cast<double>(best.explained.size()) &&
           verdict.explained == best.explained && finding.suspects.size() < most_suspects &&
@@ -170,8 +196,8 @@ std::vector<Finding> diagnose(const std::vector<Comparison>& rows, Simulator& si
         finding.suspects.push_back(verdict.suspect);
       }
     }
+    std::erase_if(unexplained, [&](std::size_t row) { return std::ranges::count(finding.rows, row) > 0; });
     findings.push_back(std::move(finding));
-    std::erase_if(unexplained, [&](std::size_t row) { return std::ranges::count(best.explained, row) > 0; });
   }
   const std::ptrdiff_t simulated_findings = std::ssize(findings);
   for (const std::size_t row : unexplained) {

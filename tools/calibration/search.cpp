@@ -4,16 +4,27 @@
 
 #include <fmt/format.h>
 
+#include "tools/calibration/hidden_limits.hpp"
+
 namespace fabricast::calibration {
 namespace {
 
 constexpr int steps_before_thresholds = 2;
-constexpr int most_steps = 8;
+constexpr int most_log_steps = 5;
+constexpr int most_table_steps = 8;
+constexpr double least_log_surprise = 0.1;
 constexpr double most_refresh_cost = 1e8; // in messages, of the slopes that are found again in one descent
 constexpr double slopes_per_row = 10;     // roughly
 constexpr double independent_sizes = 8;   // neighbours on a log's curve share their errors
 constexpr double worthwhile_loss = 0.5;
-constexpr double least_reach = 0.3; // of a coordinate that no row has fixed: even a tight prior may be wrong
+constexpr double telling_gain = 0.02; // of the loss
+constexpr double least_reach = 0.3;   // of a coordinate that no row has fixed: even a tight prior may be wrong
+
+// Real runs repeat no better than 2%, so a closer fit is luck. A collective's time rests on an algorithm that its log
+// does not name. A run table holds the jobs that the user cares about, so it keeps its pull even where it fits badly.
+constexpr Surrogate::Group direct_logs{0.02, 1};
+constexpr Surrogate::Group collective_logs{0.1, 1};
+constexpr Surrogate::Group tables{0.02, 0.08};
 
 class Search {
 public:
@@ -26,29 +37,33 @@ public:
   void add_and_fit(const std::vector<Comparison>& rows, bool are_from_tables) {
     name_ = are_from_tables ? "fitting the run tables" : "fitting the logs";
     steps_ = 0;
+    most_steps_ = are_from_tables ? most_table_steps : most_log_steps;
     stepper_.stage = name_;
+    const bool is_first = found.fit.rows.empty();
     find_deviations();
     add(rows, are_from_tables);
     stepper_.find_slopes(found.fit, std::vector<bool>(found.fit.rows.size()), deviations_);
+    if (is_first) {
+      find_hidden_limit(found.fit, stepper_, deviations_);
+    }
     descend(steps_before_thresholds);
-    const Point before = found.fit.point;
-    for (std::size_t i = 0; i < before.size(); ++i) {
+    for (std::size_t i = 0; is_first && i < stepper_.unknowns().size(); ++i) {
       const Unknown& unknown = stepper_.unknowns()[i];
-      if (unknown.is_threshold() && unknown.held.empty() && !searched_thresholds_) {
+      if (unknown.is_threshold() && unknown.held.empty()) {
         if (const std::optional<Bracket> bracket = find_threshold(found.fit, i, stepper_, deviations_)) {
           found.thresholds[i] = *bracket;
         }
       }
     }
-    searched_thresholds_ = !found.thresholds.empty();
-    descend(most_steps - steps_before_thresholds);
+    descend(most_steps_ - steps_);
   }
 
 private:
   Stepper stepper_;
   std::string name_;
   int steps_ = 0;
-  bool searched_thresholds_ = false;
+  int most_steps_ = 0;
+  std::map<std::string, std::size_t> groups_;
   std::vector<double> deviations_;
 
   /// What earlier rows have fixed needs no slope on later ones, unless they lean on it heavily.
@@ -63,6 +78,17 @@ private:
     }
   }
 
+  std::size_t group_of(const Simulated& run, bool is_from_table) {
+    const std::string name = is_from_table ? "" : fmt::format("{} {} {}", run.workload, run.family(), run.device);
+    const auto [entry, is_new] = groups_.try_emplace(name, groups_.size());
+    if (is_new) {
+      const Surrogate::Group& of_logs = run.is_collective ? collective_logs : direct_logs;
+      found.fit.surrogate.groups.push_back(is_from_table ? tables : of_logs);
+      found.fit.solution.scatters.push_back(found.fit.surrogate.groups.back().least_scatter);
+    }
+    return entry->second;
+  }
+
   void add(const std::vector<Comparison>& rows, bool are_from_tables) {
     Fit& fit = found.fit;
     const bool is_at_start = fit.rows.empty();
@@ -74,7 +100,11 @@ private:
     }
     for (std::size_t row = 0; row < rows.size(); ++row) {
       fit.rows.push_back(rows[row]);
-      fit.surrogate.rows.push_back({{}, rows[row].measurement.measured_s, weights[row], are_from_tables});
+      fit.surrogate.rows.push_back({{},
+                                    rows[row].measurement.measured_s,
+                                    weights[row],
+                                    are_from_tables,
+                                    group_of(rows[row].simulated, are_from_tables)});
       fit.surrogate.rows.back().model.anchor(fit.solution.point, rows[row].simulated.time_s);
     }
     if (!is_at_start && !stepper_.simulate(fit)) {
@@ -102,7 +132,9 @@ private:
       const Surrogate::Row& before = found.fit.surrogate.rows[row];
       const Simulated& run = next.rows[row].simulated;
       const double surprise = std::abs(std::log(run.time_s / before.model.time_at(next.solution.point)));
-      stale.push_back(surprise > next.solution.scatters[before.is_from_table ? 1 : 0] && spent < most_refresh_cost);
+      const double usual =
+          std::max(next.solution.scatters[before.group], before.is_from_table ? 0 : least_log_surprise);
+      stale.push_back(surprise > usual && spent < most_refresh_cost);
       spent += stale.back() ? slopes_per_row * run.cost : 0;
     }
     return stale;
@@ -130,14 +162,14 @@ private:
     double radius = unlimited;
     double spent = 0;
     for (int step = 0; step < steps; ++step) {
-      stepper_.stage = fmt::format("{}, step {} of at most {}", name_, ++steps_, most_steps);
+      stepper_.stage = fmt::format("{}, step {} of at most {}", name_, ++steps_, most_steps_);
       Fit next = fit;
       next.solution = propose(radius);
       next.point = stepper_.point_at(next.solution.point);
       const Scatters scatters = next.solution.scatters;
       const double loss = loss_of(fit.surrogate, fit.solution.point, scatters);
       const double gain = loss - loss_of(fit.surrogate, next.solution.point, scatters);
-      if (next.solution.is_fitted == fit.solution.is_fitted && gain < worthwhile_loss + loss / 100) {
+      if (next.solution.is_fitted == fit.solution.is_fitted && gain < worthwhile_loss + telling_gain * loss) {
         fit.solution.scatters = scatters;
         return;
       }
@@ -145,7 +177,7 @@ private:
       // Values that go back to their starts may cost what the surrogate allowed them.
       const bool is_better =
           ran && loss_of(next.surrogate, next.solution.point, scatters) < loss + worthwhile_loss - std::min(gain, 0.0);
-      if (ran && steps_ < most_steps) {
+      if (ran && steps_ < most_steps_) {
         stepper_.find_slopes(next, surprised_rows(next, spent), deviations_);
       }
       if (is_better) {

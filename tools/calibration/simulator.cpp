@@ -13,8 +13,8 @@
 namespace fabricast::calibration {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Simulated, refusal, time_s, cost, low_s, high_s, is_fitted, platform,
-                                                workload, device, library, classes, nodes, largest_message, shares,
-                                                assumed_shares, limiting_links)
+                                                workload, device, library, classes, nodes, is_collective,
+                                                largest_message, shares, assumed_shares, limiting_links)
 
 namespace {
 
@@ -102,6 +102,7 @@ void add_detail(const Result& result, Simulated& simulated) {
   simulated.library = result.library;
   simulated.classes = result.classes;
   simulated.nodes = result.nodes;
+  simulated.is_collective = !result.algorithms.empty() && result.figures.contains("iterations");
   simulated.shares = cause_shares(result);
   for (const LeanedOn& value : result.assumptions) {
     simulated.assumed_shares[value.key] = value.share;

@@ -32,6 +32,7 @@ struct Simulated {
   std::string platform, workload, device, library;
   std::vector<std::string> classes;
   int nodes = 0;
+  bool is_collective = false; // a microbenchmark of one
   Bytes largest_message = 0;
   CauseShares shares{};
   std::map<std::string, double> assumed_shares; // of the critical path, by the key of each assumed value

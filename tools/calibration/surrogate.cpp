@@ -1,9 +1,9 @@
 #include "tools/calibration/surrogate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
-#include <numeric>
 
 #include <Eigen/Cholesky>
 #include <nlopt.h>
@@ -17,10 +17,10 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Indices = std::vector<std::size_t>;
 
-constexpr double least_scatter = 0.02;    // real runs repeat no better, so a closer fit is luck
-constexpr double prior_degrees = 4;       // of a Student's t: a value is near its data sheet, or else may be far off
-constexpr double telling_deviation = 0.5; // of the prior's: a variable that the rows pin down so well is determined
-constexpr double worthwhile_loss = 1;     // and one that they do not must gain this much to be moved
+constexpr double prior_degrees = 4;        // of a Student's t: a value is near its data sheet, or else may be far off
+constexpr double telling_deviation = 0.5;  // of the prior's: a variable that the rows pin down so well is determined
+constexpr double worthwhile_loss = 1;      // and one that they do not must gain this much to be moved
+constexpr double worthwhile_twin_loss = 2; // more, as errors in the slopes can feign a difference
 constexpr int most_evaluations = 400;
 
 /// The logarithm of a model's time, which goes on as a straight line below its floor, and its derivative.
@@ -51,7 +51,7 @@ private:
 };
 
 double scatter_of(const Surrogate::Row& row, const Scatters& scatters) {
-  return scatters[row.is_from_table ? 1 : 0];
+  return scatters[row.group];
 }
 
 /// Rows count by a soft L1 loss: as squares within their scatter, and beyond it with a pull that grows no more.
@@ -95,14 +95,14 @@ double miss_of(const Surrogate::Row& row, const Coordinates& point) {
 /// From the median miss, which outliers do not move.
 Scatters scatters_at(const Surrogate& problem, const Coordinates& point) {
   constexpr double deviations_per_median = 1.4826;
-  std::array<std::vector<double>, 2> misses;
+  std::vector<std::vector<double>> misses(problem.groups.size());
   for (const Surrogate::Row& row : problem.rows) {
-    misses[row.is_from_table ? 1 : 0].push_back(std::abs(miss_of(row, point)));
+    misses[row.group].push_back(std::abs(miss_of(row, point)));
   }
-  Scatters scatters{};
-  std::ranges::transform(misses, scatters.begin(), [](const std::vector<double>& some) {
-    return std::max(least_scatter, some.empty() ? 0 : deviations_per_median * percentile(some, 0.5));
-  });
+  Scatters scatters;
+  for (const auto& [least, most] : problem.groups) {
+    scatters.push_back(std::clamp(deviations_per_median * percentile(misses[scatters.size()], 0.5), least, most));
+  }
   return scatters;
 }
 
@@ -135,6 +135,21 @@ std::vector<double> relative_deviations(const MatrixXd& slopes, const Indices& f
   return deviations;
 }
 
+/// The other fitted variable whose slopes are most like this one's, if they are much alike.
+std::optional<std::size_t> twin_of(std::size_t variable, const MatrixXd& slopes, const Indices& fitted) {
+  const Eigen::VectorXd own = slopes.col(static_cast<Index>(variable));
+  std::optional<std::size_t> twin;
+  double closest = 0.95; // the cosine between them
+  for (const std::size_t other : fitted) {
+    const double cosine = std::abs(own.normalized().dot(slopes.col(static_cast<Index>(other)).normalized()));
+    if (other != variable && cosine > closest && own.norm() > 1) {
+      closest = cosine;
+      twin = other;
+    }
+  }
+  return twin;
+}
+
 /// Tries the fit without each variable that the rows leave loose, the least influential first.
 void drop_undetermined(const Surrogate& problem, Solution& solution) {
   MatrixXd slopes = weighted_slopes(problem, solution);
@@ -144,7 +159,8 @@ void drop_undetermined(const Surrogate& problem, Solution& solution) {
     return slopes.col(static_cast<Index>(i)).norm() * (1 + moved);
   });
   for (const std::size_t i : order) {
-    if (relative_deviations(slopes, fitted_of(solution))[i] < telling_deviation) {
+    const bool has_twin = twin_of(i, slopes, fitted_of(solution)).has_value();
+    if (!has_twin && relative_deviations(slopes, fitted_of(solution))[i] < telling_deviation) {
       continue;
     }
     Solution without = solution;
@@ -152,7 +168,7 @@ void drop_undetermined(const Surrogate& problem, Solution& solution) {
     without.point[i] = problem.variables[i].start;
     without.point = refine(problem, without);
     if (loss_of(problem, without.point, solution.scatters) <
-        loss_of(problem, solution.point, solution.scatters) + worthwhile_loss) {
+        loss_of(problem, solution.point, solution.scatters) + (has_twin ? worthwhile_twin_loss : worthwhile_loss)) {
       solution = std::move(without);
       slopes = weighted_slopes(problem, solution);
     }
@@ -229,7 +245,8 @@ Coordinates refine(const Surrogate& problem, const Solution& from) {
 }
 
 Solution solve(const Surrogate& problem, const Coordinates& from) {
-  Solution solution{from, std::vector<bool>(from.size()), {least_scatter, least_scatter}};
+  Solution solution{from, std::vector<bool>(from.size())};
+  std::ranges::transform(problem.groups, std::back_inserter(solution.scatters), &Surrogate::Group::least_scatter);
   for (const Surrogate::Row& row : problem.rows) {
     for (const LocalModel::Term& term : row.model.terms) {
       solution.is_fitted[term.unknown] = solution.is_fitted[term.unknown] || term.factor > 0;
@@ -246,7 +263,6 @@ Solution solve(const Surrogate& problem, const Coordinates& from) {
 }
 
 std::vector<Evidence> evidence_of(const Surrogate& problem, const Solution& solution) {
-  constexpr double alike = 0.9;       // the cosine between two variables' slopes
   constexpr double telling_row = 0.2; // of the slope of the row that tells most
   const MatrixXd slopes = weighted_slopes(problem, solution);
   const Indices fitted = fitted_of(solution);
@@ -254,15 +270,7 @@ std::vector<Evidence> evidence_of(const Surrogate& problem, const Solution& solu
   std::vector<Evidence> all;
   for (std::size_t i = 0; i < deviations.size(); ++i) {
     const Eigen::VectorXd own = slopes.col(static_cast<Index>(i));
-    Evidence evidence{deviations[i] * problem.variables[i].spread, i};
-    double closest = alike;
-    for (const std::size_t other : fitted) {
-      const double cosine = std::abs(own.normalized().dot(slopes.col(static_cast<Index>(other)).normalized()));
-      if (other != i && cosine > closest && own.norm() > 1) {
-        closest = cosine;
-        evidence.twin = other;
-      }
-    }
+    Evidence evidence{deviations[i] * problem.variables[i].spread, twin_of(i, slopes, fitted)};
     const double largest = own.cwiseAbs().maxCoeff();
     for (Index row = 0; row < own.size(); ++row) {
       if (std::abs(own[row]) > telling_row * largest) {

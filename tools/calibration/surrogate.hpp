@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "sim/units.hpp"
@@ -36,6 +36,12 @@ struct Surrogate {
     Seconds measured = 0;
     double weight = 1;
     bool is_from_table = false;
+    std::size_t group = 0;
+  };
+  /// Rows that the model describes about equally well. How well is found within these bounds, so that a benchmark that
+  /// it describes badly cannot spoil a value that another measures directly.
+  struct Group {
+    double least_scatter = 0, most_scatter = 0;
   };
   struct Variable {
     double start = 0;
@@ -45,15 +51,16 @@ struct Surrogate {
 
   std::vector<Row> rows;
   std::vector<Variable> variables;
+  std::vector<Group> groups;
 };
 
-/// How far rows are expected to miss: those of logs, then those of run tables.
-using Scatters = std::array<double, 2>;
+/// How far the rows of each group are expected to miss.
+using Scatters = std::vector<double>;
 
 struct Solution {
   Coordinates point;
   std::vector<bool> is_fitted; // else the data cannot determine it, and it is at its start
-  Scatters scatters{};
+  Scatters scatters;
 };
 
 /// The robust loss of the rows, plus that of the variables' distance from their starts.
@@ -67,9 +74,9 @@ Coordinates refine(const Surrogate& problem, const Solution& from);
 
 /// What the rows say about one variable.
 struct Evidence {
-  double deviation = 0;          // standard, of its coordinate, with the undetermined variables at their starts
-  std::size_t twin = 0;          // the fitted variable whose effect is most like its own; itself if there is none
-  std::vector<std::size_t> rows; // that depend on it, the most telling first
+  double deviation = 0;            // standard, of its coordinate, with the undetermined variables at their starts
+  std::optional<std::size_t> twin; // a fitted variable whose effect is much like its own
+  std::vector<std::size_t> rows;   // that depend on it, the most telling first
 };
 std::vector<Evidence> evidence_of(const Surrogate& problem, const Solution& solution);
 

@@ -114,7 +114,9 @@ void add_single_faults(const std::vector<const Comparison*>& slow, double share,
   std::map<std::pair<std::string, Cause>, int> uses;
   for (const Comparison* row : slow) {
     for (const std::string& link : row->simulated.limiting_links) {
-      ++uses[{link, row->simulated.bottleneck()}];
+      if (row->simulated.bottleneck() != Cause::memory) { // no one channel of it fails alone
+        ++uses[{link, row->simulated.bottleneck()}];
+      }
     }
   }
   std::vector<std::pair<std::pair<std::string, Cause>, int>> ranked(uses.begin(), uses.end());

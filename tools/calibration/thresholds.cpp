@@ -10,6 +10,7 @@ using Indices = std::vector<std::size_t>;
 
 constexpr double most_row_cost = set_up_cost + 200;
 constexpr double telling_loss = 2;     // by which a threshold must beat another
+constexpr double telling_gain = 0.1;   // and by this part of the loss: where the model misses, the margin means less
 constexpr double widest_bracket = 4.5; // as a ratio of sizes
 
 double message_of(const Fit& fit, std::size_t row) {
@@ -95,7 +96,7 @@ std::optional<Bracket> find_threshold(Fit& fit, std::size_t unknown, Stepper& st
                          [&](double size) { return try_size(fit, unknown, others, size); });
   const Candidate& best = *std::ranges::min_element(candidates, {}, &Candidate::loss);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (candidates[i].loss < best.loss + telling_loss) {
+    if (candidates[i].loss < (1 + telling_gain) * best.loss + telling_loss) {
       bracket.least = std::min(bracket.least, candidates[i].size);
       bracket.most = i + 1 < candidates.size() ? candidates[i + 1].size : bounds.most;
     }

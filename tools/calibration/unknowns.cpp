@@ -137,7 +137,8 @@ bool Unknown::applies_to(const Simulated& run) const {
 }
 
 double Unknown::share_in(const Simulated& run) const {
-  if (!applies_to(run)) {
+  // Two nodes cannot tell other jobs' traffic from a slow port.
+  if (!applies_to(run) || (key->section() == "background" && run.nodes <= 2)) {
     return 0;
   }
   double share = 0;
