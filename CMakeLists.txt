@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Fabricast VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Predicts how long communication-bound codes take on a cluster")
 
+option(FABRICAST_PYTHON "Build the Python module" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

@@ -46,3 +46,6 @@ install(TARGETS fabricast)
 
 add_subdirectory(api)
 add_subdirectory(packaging)
+if(FABRICAST_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -1,0 +1,91 @@
+// The C++ API for the Python package. Each function returns its command's JSON document.
+
+#include <mutex>
+
+#include <fabricast.hpp>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+namespace fabricast {
+namespace {
+
+namespace py = pybind11;
+using Texts = std::vector<std::string>;
+using Path = std::optional<std::string>;
+
+/// Lets Ctrl-C stop a call of many runs.
+void heed_signals(std::string_view /*stage*/, std::size_t /*done*/, std::size_t /*total*/) {
+  const py::gil_scoped_acquire lock;
+  if (PyErr_CheckSignals() != 0) {
+    throw py::error_already_set();
+  }
+}
+
+/// Other Python threads go on during a call, but calls take turns: a worker that was forked in the middle of another
+/// call could inherit one of its locks.
+class Turn {
+  static inline std::mutex calls;
+  py::gil_scoped_release release_;
+  std::lock_guard<std::mutex> turn_{calls};
+};
+
+std::string run_job(const Job& job, const Path& report) {
+  const RunFiles files{report};
+  return is_series(job) ? as_json(run_series_and_report(job, files)) : as_json(run_and_report(job, files));
+}
+
+std::string replay_file(const std::string& trace, const Job& job, bool summary, const Path& report) {
+  return as_json(replay_and_report(trace, job, summary, {report}));
+}
+
+std::string explain_job(const std::string& trace, const Job& job) {
+  return as_json(study::explain({job, trace}, heed_signals));
+}
+
+std::string sweep(const std::string& subject, const Job& job, const Texts& vary, bool searches, const Path& output,
+                  bool overwrite) {
+  return as_json(study::run_campaign({subject, job, vary, searches}, {output.value_or(""), overwrite}, heed_signals));
+}
+
+std::string import_listings(const Texts& files, const std::string& output, std::optional<int> nodes,
+                            const Texts& settings) {
+  return import_files({files, {output, nodes, settings}}, Format::json);
+}
+
+std::string calibrate_files(const Texts& files, const Job& job, const std::string& output, const Texts& fit,
+                            const Texts& hold) {
+  return as_json(calibrate({files, job, output, fit, hold}, heed_signals));
+}
+
+std::string validate_files(const Texts& files, const Job& job) {
+  return as_json(validate(files, job, heed_signals));
+}
+
+} // namespace
+
+PYBIND11_MODULE(_native, module) { // NOLINT
+  module.attr("version") = FABRICAST_VERSION;
+  static const py::handle input_error = py::exception<InputError>(module, "InputError", PyExc_ValueError).release();
+  py::register_local_exception_translator([](std::exception_ptr thrown) { // NOLINT: pybind11 passes it by value
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const InputError& error) { // it may quote bytes of a file that are not UTF-8
+      PyErr_SetObject(input_error.ptr(), py::bytes(error.what()).attr("decode")("utf-8", "replace").ptr());
+    }
+  });
+  py::class_<Job>(module, "Job")
+      .def(py::init(
+          [](const std::string& workload, const std::map<std::string, std::string>& options, const Texts& settings) {
+            return Job{workload, {options}, settings};
+          }));
+  const py::call_guard<Turn> turn;
+  module.def("run", run_job, turn)
+      .def("replay", replay_file, turn)
+      .def("explain", explain_job, turn)
+      .def("sweep", sweep, turn)
+      .def("import_machine", import_listings, turn)
+      .def("calibrate", calibrate_files, turn)
+      .def("validate", validate_files, turn);
+}
+
+} // namespace fabricast
