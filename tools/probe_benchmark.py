@@ -100,21 +100,22 @@ def hpcc_input(sizes: Sizes, ranks: int) -> str:
 
 
 def hpcc_kernels(output: str, ranks: int) -> str:
-    """Its DGEMM and STREAM Copy on all ranks at once, as a run table."""
+    """Its DGEMM and STREAM on all ranks at once, as a run table. Scale is a copy that no compiler makes a memcpy."""
     figures = dict(re.findall(r"^(\w+)=(\S+)$", output, re.MULTILINE))
     side = int(figures["DGEMM_N"])
     copied = 8 * int(figures["STREAM_VectorSize"])
     return (
         "workload,nodes,ranks,size,bytes,time_s\n"
         f"gemm,1,{ranks},{side},,{2 * side**3 / float(figures['StarDGEMM_Gflops']) / 1e9}\n"
-        f"memcpy,1,{ranks},,{copied},{2 * copied / float(figures['StarSTREAM_Copy']) / 1e9}\n"
+        f"memcpy,1,{ranks},,{copied},{2 * copied / float(figures['StarSTREAM_Scale']) / 1e9}\n"
     )
 
 
 def time_programs(program: str, folder: Path, computer: Computer, quick: bool) -> None:
     sizes = QUICK if quick else FULL
     launch = ["mpirun.openmpi", "-n", str(computer.ranks), "--map-by", "core", "--bind-to", "core"]
-    launch += ["--mca", "mpi_yield_when_idle", "1"] if quick else []
+    if quick:  # it may share the computer, and be in a container that forbids copies between processes
+        launch += ["--mca", "mpi_yield_when_idle", "1", "--mca", "btl_vader_single_copy_mechanism", "none"]
     measure([program, "kit", "kit"], folder)
     measure(["kit/probe/build"], folder)
     fftw = ["-lfftw3_mpi", "-lfftw3", "-lm"]

@@ -1,4 +1,5 @@
 #include "tests/measurements/shelf.hpp"
+#include "tools/run.hpp"
 
 namespace fabricast::test {
 namespace {
@@ -76,6 +77,30 @@ TEST_CASE("OSU's rates become the time of one message of each sender") {
   CHECK(job_text(many) ==
         "bandwidth bytes=2000 device=gpu library=openmpi nodes=2 pairs=4 ranks=8 ranks-per-node=4 ways=one window=32 ");
   CHECK_MENTIONS(refusal_of(changed(pairs, "DEVICE (D)", "HOST (H)"), ":nodes=2"), "at one end only");
+}
+
+TEST_CASE("a log that prints a prediction's figures is read as that prediction's time") {
+  for (const auto& [title, ways, ranks] :
+       {std::tuple("Bandwidth", "one", 2), std::tuple("Bi-Directional Bandwidth", "both", 2),
+        std::tuple("Multiple Bandwidth / Message Rate", "one", 8)}) {
+    const Result result = run({"bandwidth", {{{"nodes", "2"}, {"ranks", std::to_string(ranks)}, {"ways", ways}}}});
+    const Measurement row =
+        read_text(fmt::format("# OSU MPI {} Test\n# [ pairs: {} ] [ window size: 64 ]\n65536 {:.2f} {:.2f}\n", title,
+                              ranks / 2, result.figures.at("bandwidth_bytes_per_s") / 1e6,
+                              result.figures.at("messages_per_s")),
+                  ":nodes=2")
+            .measurements.at(0);
+    CHECK(row.measured_s == near(result.time_s, 1e-5));
+    CHECK(run(row.job).time_s == result.time_s);
+  }
+}
+
+TEST_CASE("IMB's ping-pong stays inside the first of several full nodes") {
+  const Result result = run(read_text(imb, ":nodes=2").measurements.at(1).job);
+  REQUIRE(!result.links.empty());
+  for (const BusyLink& link : result.links) {
+    CHECK_MENTIONS(link.name, "node-0.cpu0");
+  }
 }
 
 TEST_CASE("OSU's collectives take the slowest rank where it is printed") {

@@ -1,6 +1,8 @@
 #include <set>
+#include <thread>
 
 #include "tests/measurements/shelf.hpp"
+#include "tools/format/text.hpp"
 #include "tools/run.hpp"
 
 namespace fabricast::test {
@@ -56,6 +58,15 @@ TEST_CASE("the probe measures two nodes with nothing but MPI" * doctest::skip(!h
       "BLAS: not found");
   shelf.output_of(two_nodes + "-n 2 kit/probe/probe --quick out.csv");
   CHECK(patterns_in(shelf) == std::set<std::string>{"memcpy 1/1", "pingpong 2/2", "bandwidth 2/2", "alltoall 2/2"});
+}
+
+TEST_CASE("the benchmark goes from the probe to the errors of FFTW-MPI and hpcc" *
+          doctest::skip(!has("hpcc") || std::thread::hardware_concurrency() < 2)) {
+  const std::string table = Shelf().output_of(
+      "python3 -B " + shell_word(FABRICAST_SOURCE_DIR "/tools/probe_benchmark.py") + " --quick --program fabricast");
+  for (const char* row : {"| FFTW-MPI | fft, size 40 |", "| HPL | hpl, n 500, nb 48", "Median errors"}) {
+    CHECK_MENTIONS(table, row);
+  }
 }
 
 TEST_CASE("the Slurm script starts a rank on each core, in order") {

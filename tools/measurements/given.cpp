@@ -152,7 +152,8 @@ Operand::Operand(const std::string& text) {
       return;
     }
   }
-  paths = {text.substr(0, text.rfind(':', text.find('=')))}; // reading it will say what is wrong
+  paths = {contains(text, "=") ? text.substr(0, text.rfind(':', text.find('=')))
+                               : text}; // reading it will say what is wrong
 }
 
 bool LogLists::is_list(const Document& document) {

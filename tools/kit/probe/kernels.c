@@ -35,6 +35,7 @@ static void measure_copies(const struct Probe* probe) {
 }
 
 #ifdef WITH_BLAS
+// NOLINTNEXTLINE(readability-identifier-naming): Fortran's name
 void dgemm_(const char* transposes_a, const char* transposes_b, const int* m, const int* n, const int* k,
             const double* alpha, const double* a, const int* a_stride, const double* b, const int* b_stride,
             const double* beta, double* c, const int* c_stride, size_t a_letters, size_t b_letters);
@@ -67,8 +68,8 @@ static void transform(const struct Probe* probe, struct Case* test, MPI_Comm amo
 }
 
 static void measure_transforms(const struct Probe* probe) {
-  const int sides[] = {32, 48, 64, 100, 128, 160, 200};
-  const size_t count = probe->is_quick ? 3 : sizeof sides / sizeof sides[0];
+  const int sides[] = {64, 100, 128, 160, 200}; // beyond a core's own cache, like any array that is worth sharing out
+  const size_t count = probe->is_quick ? 1 : sizeof sides / sizeof sides[0];
   for (size_t i = 0; i < count; ++i) {
     const int side = sides[i];
     fftw_plan plan = fftw_plan_dft_3d(side, side, side, (fftw_complex*)probe->source, (fftw_complex*)probe->target,
