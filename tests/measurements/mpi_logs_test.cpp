@@ -172,7 +172,7 @@ TEST_CASE("perftest's megabyte is binary, and its jobs have no MPI protocol") {
   const MeasurementFile file = read_text(text);
   REQUIRE(file.measurements.size() == 1);
   CHECK(file.measurements[0].measured_s == near(1e-4));
-  CHECK_MENTIONS(job_text(file.measurements[0]), "window=256 mpi.eager-limit=0 mpi.rails=1 mpi.handshake-latencies=0");
+  CHECK_MENTIONS(job_text(file.measurements[0]), "window=256 mpi.eager-limit=0 mpi.rails=1 mpi.handshake-overhead=0");
   const std::string on_gpus = "allocated GPU buffer address at 0x1\n" + changed(text, "average[MB", "average[Gb");
   const Measurement both = read_text(changed(on_gpus, "Write", "Write Bidirectional")).measurements.at(0);
   CHECK(both.measured_s == near(2 * 8 * 1048576 / 1e13));

@@ -36,7 +36,8 @@ TEST_CASE("real logs give the rows that they hold" * doctest::skip(lacks_samples
                                                          {"nvbandwidth*", 11},
                                                          {"p2p*", 4 * 56 + 2 * 8}};
   for (const auto& [operand, rows] : samples) {
-    CHECK_MESSAGE(count_rows(logs / operand) == rows, std::string(operand));
+    const std::string name = operand;
+    CHECK_MESSAGE(count_rows(logs / name) == rows, name);
   }
   CHECK_MENTIONS(refusal([] { count_rows(logs / "nccl_sophia*"); }), "the run failed before its first result");
   CHECK_MENTIONS(refusal([] { count_rows(logs / "osu_pkb_iallreduce.txt"); }), "non-blocking");

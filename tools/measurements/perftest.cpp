@@ -80,7 +80,7 @@ private:
                      "--nodes 2 to take it for a run between two nodes", "nodes=2");
     }
     // Verbs have no eager copies, no handshake, one port and no staging. A read first sends its request.
-    std::vector<std::string> settings = {"mpi.eager-limit=0", "mpi.rails=1",
+    std::vector<std::string> settings = {"mpi.eager-limit=0", "mpi.rails=1", "mpi.handshake-overhead=0",
                                          verb_ == "read" ? "mpi.handshake-latencies=1" : "mpi.handshake-latencies=0"};
     if (on_gpus_) {
       settings.insert(settings.end(), {"mpi.gpu-aware=yes", "mpi.gpudirect-limit=SYS", "mpi.gpu-latency=0"});

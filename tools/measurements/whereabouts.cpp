@@ -22,6 +22,7 @@ Facts sized(std::int64_t ranks, std::int64_t nodes, std::int64_t per_node) {
 Facts from_hosts(const std::map<std::int64_t, std::string>& hosts, const Options& given) {
   std::map<std::string, std::int64_t> numbers;
   std::vector<std::int64_t> node_of;
+  node_of.reserve(hosts.size());
   for (const auto& [rank, host] : hosts) {
     node_of.push_back(numbers.try_emplace(host, numbers.size()).first->second);
   }

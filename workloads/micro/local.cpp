@@ -23,13 +23,14 @@ const Parameter precision_option =
 
 const Figure gflops_figure{"gflops", "rate of one rank", Dimension::speed, 1e9};
 
-/// STREAM's Copy, and cudaMemcpy within a GPU or between it and pinned host memory.
+/// A copy as programs pack their messages, and cudaMemcpy within a GPU or between it and pinned host memory.
 class Copy final : public Microbenchmark {
 public:
   Copy(const Options& options, const Resources& resources)
       : Microbenchmark(options, resources, Demand{1, 1, 2}.times(resources.ranks)),
         target_(read_choice<Target>(options, to_option)),
-        both_ways_(read_choice<bool>(options, ways_parameter())) {
+        both_ways_(read_choice<bool>(options, ways_parameter())),
+        passes_(resources.device == Device::cpu ? 3 : 2) {
     if (target_ != Target::same && resources.device != Device::gpu) {
       throw InputError("--to gpu and --to cpu need ranks on GPUs; use --device gpu on a class that has them");
     }
@@ -50,7 +51,7 @@ public:
   Stream<Operation> operations(Rank /*rank*/, int lane) const override {
     for (std::int64_t done = 0; done < iterations(); ++done) {
       if (target_ == Target::same) {
-        co_yield op::Compute{{.memory_bytes = 2.0 * bytes()}, Cause::packing};
+        co_yield op::Compute{{.memory_bytes = passes_ * bytes(), .footprint_bytes = 2.0 * bytes()}, Cause::packing};
       } else {
         co_yield op::Copy{bytes(), (target_ == Target::cpu) == (lane == 0) ? Device::cpu : Device::gpu};
       }
@@ -60,6 +61,7 @@ public:
 private:
   Target target_;
   bool both_ways_;
+  double passes_; // over memory; a CPU reads a line before it overwrites it
 };
 
 /// C = C - A B, as Linpack's update charges it.
