@@ -21,6 +21,17 @@ struct List {
 template <class Item>
 class Lists {
 public:
+  /// One of the lists, as if it were a vector.
+  struct Editor {
+    Lists& lists;
+    List& list;
+
+    std::size_t size() const { return list.size; }
+    Item* begin() const { return lists[list].data(); }
+    void push_back(Item item) const { lists.push_back(list, item); }
+    Item pop_back() const { return begin()[--list.size]; }
+  };
+
   std::span<Item> operator[](List list) { return {items_.begin() + list.first_block * block_items, list.size}; }
   std::span<const Item> operator[](List list) const { return const_cast<Lists&>(*this)[list]; }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "sim/containers/heap.hpp"
 #include "sim/containers/pool.hpp"
 #include "sim/containers/prefetch.hpp"
@@ -20,26 +18,18 @@ public:
     if (backlog.in_order.empty() || flow.key >= backlog.last_key) {
       backlog.last_key = flow.key;
       backlog.in_order.push(waiting_, waiting_.add({flow.key, flow.id}));
-      return;
+    } else {
+      heaps_[backlog.overtaking].push(flow);
     }
-    if (backlog.overtaking == none) {
-      backlog.overtaking = static_cast<std::int32_t>(heaps_.size());
-      heaps_.emplace_back();
-    }
-    heaps_[backlog.overtaking].push(flow);
-    ++backlog.overtakers;
   }
 
   HeapEntry pop(PathId path) {
     Backlog& backlog = backlogs_[path];
-    if (backlog.overtakers > 0) {
-      Heap& heap = heaps_[backlog.overtaking];
-      if (const HeapEntry flow = heap.top();
-          backlog.in_order.empty() || flow.key < waiting_[backlog.in_order.first].key) {
-        heap.erase(0);
-        --backlog.overtakers;
-        return flow;
-      }
+    if (auto overtaking = heaps_[backlog.overtaking];
+        backlog.in_order.empty() || overtaking.least() < waiting_[backlog.in_order.first].key) {
+      const HeapEntry flow = overtaking.top();
+      overtaking.erase(0);
+      return flow;
     }
     const std::int32_t next = backlog.in_order.pop(waiting_);
     waiting_.remove(next);
@@ -54,30 +44,27 @@ public:
     if (!backlog.in_order.empty()) {
       prefetch(waiting_[backlog.in_order.first]);
     }
-    if (backlog.overtakers > 0) {
-      const Heap& heap = heaps_[backlog.overtaking];
-      prefetch_at<2 * cache_line_bytes>(&heap.top());
-      prefetch(heap[heap.size() - 1]);
+    if (backlog.overtaking.size > 0) {
+      heaps_.expect(backlog.overtaking);
     }
   }
 
 private:
-  struct Waiting {
+  struct alignas(16) Waiting {
     double key;
     FlowId flow;
     std::int32_t next = none;
   };
 
-  struct Backlog {
+  struct alignas(32) Backlog {
     double last_key = 0; // of `in_order`
     Chain in_order;
-    std::int32_t overtaking = none; // in `heaps_`
-    std::int32_t overtakers = 0;
+    List overtaking;
   };
 
   LargeVector<Backlog> backlogs_;
   Pool<Waiting> waiting_;
-  std::vector<Heap> heaps_;
+  Heaps heaps_;
 };
 
 } // namespace fabricast

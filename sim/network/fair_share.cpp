@@ -1,6 +1,7 @@
 #include "sim/network/fair_share.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <utility>
 
@@ -10,12 +11,25 @@ namespace {
 /// Rates, or byte counts, closer than this in relative terms are the same.
 constexpr double rounding = 1e-10;
 
-/// Parts of the tolerance: what a flow may get by starting early, and how far a level may lag its link's bookings.
+/// Parts of the tolerance: what a flow may get by starting early, and how far a level and a booking may lag each other.
 constexpr double early_part = 0.1;
-constexpr double slack_part = 0.2;
+constexpr double slack_part = 0.4;
 
 /// A smaller relative drift is never solved for: chasing it would carry every event across the whole network.
 constexpr double least_drift = 1e-6;
+
+/// Data that is staged in a memory may cross a link twice.
+bool may_repeat_a_link(std::span<const LinkId> route) {
+  constexpr std::size_t bits = 256; // ids that agree in these bits only cost a count that finds no repeat
+  std::bitset<bits> seen;
+  for (const LinkId link : route) {
+    if (seen[static_cast<std::size_t>(link) % bits]) {
+      return true;
+    }
+    seen[static_cast<std::size_t>(link) % bits] = true;
+  }
+  return false;
+}
 
 } // namespace
 
@@ -23,8 +37,6 @@ constexpr double least_drift = 1e-6;
 
 FairShare::FairShare(std::span<const Link> links, double tolerance)
     : specs_(links), tolerance_(tolerance), filter_(links) {
-  constexpr std::size_t usual_ceilings = 16;
-  services_.reserve(links.size() + usual_ceilings);
   for (const Link& link : links) {
     add_link(link);
   }
@@ -39,9 +51,6 @@ LinkId FairShare::add_link(const Link& link) {
 
 void FairShare::add_path(PathId id, std::span<const LinkId> route, Seconds now) {
   now_ = now;
-  for (const LinkId link : route) {
-    filter_.expect(link);
-  }
   if (id == std::ssize(paths_)) {
     paths_.append(1);
     end_places_.append(1);
@@ -57,9 +66,9 @@ void FairShare::add_path(PathId id, std::span<const LinkId> route, Seconds now) 
     }
   }
   path.hops = 0;
-  for (const LinkId hop : find_new_hops(path)) {
-    prefetch(loads_[hop]);
-  }
+  path.may_repeat_a_link = may_repeat_a_link(route);
+  find_new_hops(path);
+  expect_hops(path);
 }
 
 LinkId FairShare::ceiling_for(std::span<const LinkId> route) {
@@ -123,6 +132,7 @@ inline void FairShare::enter(PathId id, std::span<const LinkId> hops) {
 /// The path stays on its links' lists until they are next read: finding it there would cost a cache miss for each.
 inline void FairShare::leave(PathId id) {
   ++spells_[id];
+  --busy_paths_;
   for (const LinkId hop : hops_of(paths_[id])) {
     if (Load& link = loads_[hop]; link.flows == 0) {
       link.members.size = 0;
@@ -163,6 +173,7 @@ void FairShare::start(FlowId flow, PathId id, double bytes, Seconds now) {
     find_new_hops(path);
     const auto [owner, rate] = tightest(path, [](const Load& link) { return level_with(link, 1); });
     prefetch(services_[owner]);
+    ++busy_paths_;
     enter(id, hops_of(path));
     path.first_flow = flow;
     path.first_end_bytes = bytes;
@@ -180,7 +191,8 @@ void FairShare::start(FlowId flow, PathId id, double bytes, Seconds now) {
   if (later.key < path.first_end_bytes) {
     std::swap(later.key, path.first_end_bytes);
     std::swap(later.id, path.first_flow);
-    services_[owner].ends.replace(end_places_[id], {path.first_end_bytes + path.offset_bytes, id}, mover(end_places_));
+    ends_[services_[owner].ends].replace(end_places_[id], {path.first_end_bytes + path.offset_bytes, id},
+                                         mover(end_places_));
   }
   backlogs_.push(id, later);
 }
@@ -195,34 +207,42 @@ inline void FairShare::adopt(PathId id, LinkId owner) {
   PathState& path = paths_[id];
   Service& service = services_[owner];
   path.offset_bytes += service.served_bytes;
-  service.ends.push({path.first_end_bytes + path.offset_bytes, id}, mover(end_places_));
+  ends_[service.ends].push({path.first_end_bytes + path.offset_bytes, id}, mover(end_places_));
 }
 
 /// Sets the path's owner, number of flows and rate, on all of its hops.
 inline void FairShare::book(PathState& path, const Booking& booking) {
-  rebook(hops_of(path), path.booking, booking, path.smallest_bytes);
+  const std::span<const LinkId> hops = hops_of(path);
+  const auto count_as_owned = [&](const Booking& owned, int sign) { // what a link owns is not booked on it
+    if (owned.flows > 0) {
+      const auto crossings = path.may_repeat_a_link ? std::ranges::count(hops, owned.owner) : 1;
+      const std::int32_t flows = sign * owned.flows * static_cast<std::int32_t>(crossings);
+      loads_[owned.owner].owned += flows;
+      loads_[owned.owner].spare += flows * owned.rate;
+    }
+  };
+  count_as_owned(path.booking, -1);
+  count_as_owned(booking, 1);
+  rebook(hops, path.booking, booking, path.smallest_bytes);
   path.booking = booking;
   touch(booking.owner);
-  BytesPerSecond& slowest = services_[booking.owner].slowest;
-  slowest = booking.flows > 0 ? std::min(slowest, booking.rate) : slowest;
+  float& slowest = services_[booking.owner].slowest;
+  slowest = booking.flows > 0 ? std::min(slowest, static_cast<float>(booking.rate)) : slowest;
 }
 
 void FairShare::rebook(std::span<const LinkId> hops, Booking before, Booking after, float smallest_bytes) {
-  // Whether a hop is the owner cannot be predicted, so it indexes these rather than taking a branch.
-  const std::array<BytesPerSecond, 2> freed = {before.flows * before.rate, 0};
-  const std::array<BytesPerSecond, 2> taken = {after.flows * after.rate, 0};
+  const BytesPerSecond freed = before.flows * before.rate;
+  const BytesPerSecond taken = after.flows * after.rate;
   const auto rate = static_cast<float>(after.rate);
   for (const LinkId hop : hops) {
     Load& link = loads_[hop];
-    const int owned = hop == before.owner ? 1 : 0;
-    const int owns = hop == after.owner ? 1 : 0;
     link.flows += after.flows - before.flows;
-    link.owned += after.flows * owns - before.flows * owned;
-    link.spare += freed[owned] - taken[owns];
+    link.spare += freed - taken;
     link.fastest = std::max(link.fastest, rate);
     link.smallest_bytes = std::min(link.smallest_bytes, smallest_bytes);
     if (link.spare < link.least_spare || link.spare > link.most_spare) {
-      touch(hop);
+      prefetch(services_[hop]);
+      stirred_.push_back(hop);
     }
   }
 }
@@ -242,7 +262,7 @@ std::span<const FairShare::Ended> FairShare::step() {
 
 void FairShare::end_flows(LinkId owner) {
   Service& service = services_[owner];
-  Heap& ends = service.ends;
+  auto ends = ends_[service.ends];
   service.served_bytes = std::max(service.served_bytes, ends.top().key);
   const double reached = service.served_bytes * (1 + rounding * 1e-3);
   do {
@@ -283,18 +303,25 @@ void FairShare::solve(LinkId id) {
   link.smallest_bytes = unlimited;
   service.slowest = unlimited;
   service.misplaced_bytes = 0;
+  bool is_settled = true;
   for (const auto [member, flows, elsewhere] : claims_) {
     PathState& path = paths_[member];
-    const BytesPerSecond booked = path.booking.rate;
     const Booking due{elsewhere.rate < level ? elsewhere.link : id, flows, std::min(elsewhere.rate, level)};
     if (due.owner != path.booking.owner) {
       hand_over(member, due);
-    } else if (due.owner == id || booked > level || std::abs(due.rate - booked) >= slack_part * tolerance_ * due.rate) {
+    } else if (std::abs(due.rate - path.booking.rate) >= slack_part * tolerance_ * due.rate) {
       book(path, due);
     } else {
-      link.fastest = std::max(link.fastest, static_cast<float>(booked));
+      const auto booked = static_cast<float>(path.booking.rate);
+      link.fastest = std::max(link.fastest, booked);
       link.smallest_bytes = std::min(link.smallest_bytes, path.smallest_bytes);
+      service.slowest = due.owner == id ? std::min(service.slowest, booked) : service.slowest;
+      continue;
     }
+    is_settled = false;
+  }
+  if (is_settled) { // solving again would change nothing either, until the next booking
+    link.smallest_bytes = unlimited;
   }
   // While it owned nothing, the link let too much through, unless outdated bookings only made it seem so.
   if (service.debt_bytes > 0 && link.owned > 0) {
@@ -308,26 +335,33 @@ BytesPerSecond FairShare::gather_claims(LinkId id) {
   Load& link = loads_[id];
   drop_past_members(link);
   const std::span<const Member> members = members_[link.members];
-  for (const Member& member : members) {
-    prefetch(paths_[member.path]);
+  if (outgrows_cache()) {
+    expect_members(members);
   }
   BytesPerSecond carried = 0;
-  for (const Member& member : members) {
-    const PathState& path = paths_[member.path];
-    prefetch_at(hops_of(path).data());
-    carried += path.booking.flows * loads_[path.booking.owner].level;
-  }
   claims_.clear();
   const BytesPerSecond own_level = std::exchange(link.level, unlimited); // so that it is no path's other limit
   for (const Member& member : members) {
     const PathState& path = paths_[member.path];
     const LinkId owner = path.booking.owner; // if that is another link, it looks after the path's limits
-    claims_.push_back(
-        {member.path, path.booking.flows,
-         owner == id ? tightest(path, [](const Load& hop) { return hop.level; }) : Limit{owner, loads_[owner].level}});
+    const Limit limit =
+        owner == id ? tightest(path, [](const Load& hop) { return hop.level; }) : Limit{owner, loads_[owner].level};
+    carried += path.booking.flows * (owner == id ? own_level : limit.rate);
+    claims_.push_back({member.path, path.booking.flows, limit});
+    if (limit.link != none) {
+      prefetch(services_[limit.link]);
+    }
   }
   link.level = own_level;
   return carried;
+}
+
+void FairShare::expect_members(std::span<const Member> members) const {
+  for (const Lead lead : {Lead::far, Lead::middle, Lead::near}) {
+    for (const Member& member : members) {
+      expect(member.path, lead);
+    }
+  }
 }
 
 /// The level at which the claims use up `bandwidth`; unlimited if they cannot.
@@ -355,7 +389,7 @@ void FairShare::hand_over(PathId id, const Booking& booking) {
   PathState& path = paths_[id];
   touch(path.booking.owner);
   Service& former = services_[path.booking.owner];
-  former.ends.erase(end_places_[id], mover(end_places_));
+  ends_[former.ends].erase(end_places_[id], mover(end_places_));
   path.offset_bytes -= former.served_bytes;
   if ((blame(path) == former.kind) != (path.blamed == services_[booking.owner].kind)) {
     path.blame_tied_at = 2 * now_ - path.blame_tied_at; // the same lead, which now runs the other way
@@ -384,9 +418,9 @@ inline void FairShare::touch(LinkId id) {
   service.touched = true;
   touched_.push_back(id);
   const Seconds elapsed = now_ - std::exchange(service.updated, now_);
-  service.misplaced_bytes += service.drift * elapsed;
-  service.debt_bytes += service.overload * elapsed;
-  service.served_bytes = service.ends.empty() ? 0 : service.served_bytes + loads_[id].level * elapsed;
+  service.misplaced_bytes += static_cast<float>(service.drift * elapsed);
+  service.debt_bytes += static_cast<float>(service.overload * elapsed);
+  service.served_bytes = service.ends.size == 0 ? 0 : service.served_bytes + loads_[id].level * elapsed;
 }
 
 /// Outdated bookings must not starve the owned flows: max-min gives each at least an equal share of its bottleneck.
@@ -398,20 +432,22 @@ inline BytesPerSecond FairShare::level_with(const Load& link, int newcomers) {
 }
 
 /// Renews the link's level, and returns when it next needs attention.
-inline Seconds FairShare::reckon(Load& link, Service& service) const {
-  if (!service.ends.empty()) {
+inline Seconds FairShare::reckon(Load& link, Service& service) {
+  if (const auto ends = ends_[service.ends]; !ends.empty()) {
     link.level = level_with(link, 0);
-    service.next_end = now_ + std::max(0.0, service.ends.top().key - service.served_bytes) / link.level;
+    service.next_to_end = ends.top().id;
+    service.next_end = now_ + std::max(0.0, ends.top().key - service.served_bytes) / link.level;
     if (link.is_ceiling()) {
       return service.next_end;
     }
-    service.drift = std::max(link.fastest - link.level, link.level - service.slowest);
+    service.drift = static_cast<float>(std::max(link.fastest - link.level, link.level - service.slowest));
     service.overload = service.debt_bytes = 0;
     const BytesPerSecond slack = slack_part * tolerance_ * link.level * link.owned;
     link.least_spare = link.spare - slack;
     link.most_spare = link.spare + slack;
   } else {
     link.level = link.is_ceiling() ? link.level : unlimited;
+    service.next_to_end = none;
     service.next_end = service.slowest = unlimited;
     if (link.spare >= -rounding * link.bandwidth) {
       link.least_spare = -rounding * link.bandwidth;
@@ -419,8 +455,8 @@ inline Seconds FairShare::reckon(Load& link, Service& service) const {
       service.drift = service.misplaced_bytes = service.overload = service.debt_bytes = 0;
       return unlimited;
     }
-    service.overload = -link.spare;
-    service.drift = std::min(service.overload, link.fastest - link.bandwidth / link.flows);
+    service.overload = static_cast<float>(-link.spare);
+    service.drift = static_cast<float>(std::min(-link.spare, link.fastest - link.bandwidth / link.flows));
     link.least_spare = link.most_spare = link.spare;
   }
   if (service.drift <= least_drift * link.fastest) {
@@ -431,7 +467,33 @@ inline Seconds FairShare::reckon(Load& link, Service& service) const {
   return std::min(service.next_end, now_ + allowed_bytes / service.drift);
 }
 
+inline void FairShare::expect_event(LinkId id, Lead lead) const {
+  const Service& service = services_[id];
+  if (lead == Lead::farthest) {
+    prefetch(service);
+  } else if (lead == Lead::far) {
+    prefetch(loads_[id]);
+    ends_.expect(service.ends);
+  }
+  if (lead != Lead::farthest && service.next_to_end != none) {
+    expect(service.next_to_end, lead);
+    if (lead == Lead::near && paths_[service.next_to_end].booking.flows > 1) {
+      backlogs_.expect_pop(service.next_to_end);
+    }
+  }
+}
+
 void FairShare::reschedule() {
+  for (const LinkId id : stirred_) {
+    touch(id);
+  }
+  stirred_.clear();
+  const auto look_ahead =
+      Heap::looking_ahead(outgrows_cache(), [this](LinkId id, Lead lead) { expect_event(id, lead); });
+  const auto moved = [=, note_place = mover(agenda_places_)](LinkId id, std::size_t place) {
+    note_place(id, place);
+    look_ahead(id, place);
+  };
   for (const LinkId id : touched_) {
     services_[id].touched = false;
     const Seconds due = reckon(loads_[id], services_[id]);
@@ -439,12 +501,12 @@ void FairShare::reschedule() {
     std::int32_t& place = agenda_places_[id];
     if (due == unlimited) {
       if (place != none) {
-        agenda_.erase(std::exchange(place, none), mover(agenda_places_));
+        agenda_.erase(std::exchange(place, none), moved);
       }
     } else if (place == none) {
-      agenda_.push({due, id}, mover(agenda_places_));
+      agenda_.push({due, id}, moved);
     } else {
-      agenda_.replace(place, {due, id}, mover(agenda_places_));
+      agenda_.replace(place, {due, id}, moved);
     }
   }
   touched_.clear();

@@ -28,19 +28,33 @@ public:
 
   FairShare(std::span<const Link> links, double tolerance);
 
+  void expect_route(std::span<const LinkId> route) const {
+    for (const LinkId link : route) {
+      filter_.expect(link);
+    }
+  }
   void add_path(PathId id, std::span<const LinkId> route, Seconds now);
   std::span<const LinkId> links_of(PathId id) const { return routes_[paths_[id].route]; }
   void start(FlowId flow, PathId id, double bytes, Seconds now);
 
   bool admits_early(PathId id, double bytes, Seconds lead) const;
-  void expect(PathId id) const {
-    prefetch(paths_[id]);
-    backlogs_.expect(id);
+  void expect(PathId id, Lead lead) const {
+    const PathState& path = paths_[id];
+    if (lead <= Lead::far) {
+      prefetch(path);
+    } else if (lead == Lead::middle) {
+      prefetch_at(routes_[path.route].data());
+      if (path.booking.flows > 0) {
+        backlogs_.expect(id);
+      }
+    } else {
+      expect_hops(path);
+    }
   }
 
   /// Must be asked before time goes on.
   Seconds next_event() {
-    if (!touched_.empty()) {
+    if (!touched_.empty() || !stirred_.empty()) {
       reschedule();
     }
     return agenda_.least();
@@ -63,7 +77,8 @@ private:
     double first_end_bytes = 0;  // in bytes served to the path
     Seconds blame_tied_at = 0;   // see `blame`
     List route;                  // its hops come first
-    std::uint32_t hops : 24 = 0; // the links that matter
+    std::uint32_t hops : 23 = 0; // the links that matter
+    bool may_repeat_a_link : 1 = false;
     Cause blamed : 8 = Cause::fabric;
     LinkId ceiling = none;
     FlowId first_flow = none;
@@ -96,18 +111,20 @@ private:
 
   /// What a link needs to serve the paths that it owns, and to know when it must be solved.
   struct alignas(cache_line_bytes) Service {
-    Heap ends;               // of owned paths, in `served_bytes`
+    List ends;               // a heap of owned paths, by `served_bytes`
     double served_bytes = 0; // to each owned flow
     Seconds updated = 0;
     Seconds next_end = unlimited;
-    BytesPerSecond slowest = unlimited; // no booking of an owned path is below it
-    BytesPerSecond drift = 0;           // how far a booking may be from the true rate
-    double misplaced_bytes = 0;
-    BytesPerSecond overload = 0;
-    double debt_bytes = 0; // carried beyond its bandwidth, and still to be taken from owned flows
+    float slowest = unlimited; // no booking of an owned path is below this rate
+    float drift = 0;           // how far a booked rate may be from the true one
+    float misplaced_bytes = 0;
+    float overload = 0;        // a rate
+    float debt_bytes = 0;      // carried beyond its bandwidth, and still to be taken from owned flows
+    PathId next_to_end = none; // a hint: the top of `ends`
     Cause kind = Cause::fabric;
     bool touched = false;
   };
+  static_assert(sizeof(Service) == cache_line_bytes);
 
   /// The tightest of some links, and the rate that it allows.
   struct Limit {
@@ -124,6 +141,11 @@ private:
   LinkId add_link(const Link& link);
   LinkId ceiling_for(std::span<const LinkId> route);
   std::span<const LinkId> hops_of(const PathState& path) const { return routes_[path.route].first(path.hops); }
+  void expect_hops(const PathState& path) const {
+    for (const LinkId hop : hops_of(path)) {
+      prefetch(loads_[hop]);
+    }
+  }
   std::span<const LinkId> find_new_hops(PathState& path);
   void extend_members_of(LinkId id);
 
@@ -144,9 +166,12 @@ private:
   void hand_over(PathId id, const Booking& booking);
   Cause blame(PathState& path) const;
 
+  bool outgrows_cache() const { return busy_paths_ >= fewest_paths_to_prefetch; }
+  void expect_members(std::span<const Member> members) const;
   void touch(LinkId id);
   void reschedule();
-  Seconds reckon(Load& link, Service& service) const;
+  void expect_event(LinkId id, Lead lead) const;
+  Seconds reckon(Load& link, Service& service);
   static BytesPerSecond level_with(const Load& link, int newcomers);
 
   static auto mover(LargeVector<std::int32_t>& places) {
@@ -159,9 +184,10 @@ private:
 
   // By link: the platform's, then the ceilings. What is read at random, and alone, is kept apart to stay in cache.
   LargeVector<Load> loads_;
-  std::vector<Service> services_;
+  LargeVector<Service> services_;
   LargeVector<std::int32_t> agenda_places_;
   Lists<Member> members_;
+  Heaps ends_;
 
   // By path
   LargeVector<PathState> paths_;
@@ -172,10 +198,12 @@ private:
 
   Heap agenda_; // links, by their next end or solve
   Seconds now_ = 0;
+  std::size_t busy_paths_ = 0;
   BytesPerSecond lowest_level_ = unlimited; // so far
   std::int64_t solves_ = 0;
 
   std::vector<LinkId> touched_;
+  std::vector<LinkId> stirred_; // by bookings, and still to be touched
   std::vector<Claim> claims_;
   std::vector<Ended> ended_;
 };

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "sim/allocation.hpp"
+#include "sim/containers/prefetch.hpp"
 
 namespace fabricast {
 
@@ -30,6 +31,8 @@ public:
 
   /// The number is the next unused one, or that of a path without flows, which is forgotten.
   virtual void add_path(PathId path, std::span<const LinkId> links) = 0;
+  /// A hint that a path over these links will soon be added.
+  virtual void expect_route(std::span<const LinkId> /*links*/) const {}
   /// In any order.
   virtual std::span<const LinkId> links_of(PathId path) const = 0;
   /// Only from the client's callbacks, at their time. One of the path's links must limit the rate.
@@ -37,7 +40,7 @@ public:
   /// Whether such a flow may start `lead` before its time, for no more error than the model allows itself.
   virtual bool admits_early(PathId /*path*/, double /*bytes*/, Seconds /*lead*/) const { return false; }
   /// A hint that a flow will soon start on the path.
-  virtual void expect(PathId /*path*/) const {}
+  virtual void expect(PathId /*path*/, Lead /*lead*/) const {}
   /// Runs from time 0 until there are no flows and no timers.
   virtual void run(NetworkClient& client) = 0;
   virtual std::int64_t solves() const { return 0; }

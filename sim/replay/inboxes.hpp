@@ -61,7 +61,7 @@ public:
       }
     }
     if (inbox.pending == 0 && inbox.waiter != none) {
-      ledgers_.expect(arrival.ledger);
+      ledgers_.expect(inbox.is_queue ? arrival.ledger : inbox.last.ledger);
       woken.push_back(std::exchange(inbox.waiter, none));
     }
   }
@@ -106,7 +106,7 @@ private:
   };
 
   Ledgers& ledgers_;
-  std::vector<Inbox> inboxes_;
+  LargeVector<Inbox> inboxes_;
   Pool<Queued> queued_;
 };
 

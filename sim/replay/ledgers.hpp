@@ -47,7 +47,7 @@ public:
     return pages_[id].times;
   }
 
-  void expect(LedgerId id) const { prefetch_at<sizeof(CauseTimes) + cache_line_bytes>(&pages_[id]); }
+  void expect(LedgerId id) const { prefetch(pages_[id]); }
 
   CauseTimes close(LedgerId id, Seconds elapsed) const { return with_overhead(pages_[id].times, elapsed, elapsed); }
 

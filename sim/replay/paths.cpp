@@ -21,7 +21,32 @@ Paths::Paths(const Allocation& allocation, const Protocol& protocol, Network& ne
   }
 }
 
-PathId Paths::learn(EndpointPair ends) {
+std::span<const PathId> Paths::answer() {
+  answers_.clear();
+  for (const EndpointPair ends : asked_) {
+    const Known& known = known_[ends];
+    answers_.push_back(known.is_used ? hold(known.path) : none);
+    if (!known.is_used) {
+      prefetch(allocation_.endpoints[ends.from]);
+      prefetch(allocation_.endpoints[ends.to]);
+    }
+  }
+  for (std::size_t i = 0; i < asked_.size(); ++i) {
+    answers_[i] = answers_[i] == none ? between(asked_[i]) : answers_[i];
+  }
+  for (const Fresh& fresh : fresh_) {
+    open(fresh);
+  }
+  asked_.clear();
+  fresh_.clear();
+  routes_.clear();
+  return answers_;
+}
+
+PathId Paths::between(EndpointPair ends) {
+  if (const Known& known = known_[ends]; known.is_used) { // laid earlier in this batch
+    return hold(known.path);
+  }
   const PathId path = lay(ends.from, ends.to);
   paths_[path].ends = ends;
   known_.fill(known_[ends], {ends, path, true});
@@ -77,15 +102,15 @@ EndpointId Paths::gpu_on_rail(EndpointId from, std::int32_t rail) const {
 }
 
 PathId Paths::add(std::initializer_list<EndpointId> stops) {
-  route_.clear();
+  const std::size_t first_link = routes_.size();
   const PathId id = make_room();
-  Path path;
+  Path& path = paths_[id] = {.carried = paths_[id].carried}; // which `open` settles
   for (const EndpointId* stop = stops.begin(); stop + 1 != stops.end(); ++stop) {
     const Endpoint& source = allocation_.endpoints[stop[0]];
     const Endpoint& target = allocation_.endpoints[stop[1]];
     // Two ranks on one memory still copy through it.
     if (stop[0] != stop[1] || (stop == stops.begin() && stop[0] == *std::prev(stops.end()))) {
-      allocation_.append_route(stop[0], stop[1], route_);
+      allocation_.append_route(stop[0], stop[1], routes_);
     }
     if (source.device != target.device) {
       path.latency += protocol_.staging_latency;
@@ -96,17 +121,28 @@ PathId Paths::add(std::initializer_list<EndpointId> stops) {
       path.message_cost_bytes = static_cast<float>(source.message_cost_bytes);
     }
   }
+  const std::span<const LinkId> route = std::span(routes_).subspan(first_link);
+  for (const LinkId link : route) {
+    prefetch(allocation_.links[link]);
+  }
+  network_.expect_route(route);
+  fresh_.push_back({id, first_link, route.size()});
+  return hold(id);
+}
+
+void Paths::open(const Fresh& fresh) {
+  const std::span<const LinkId> route = std::span(routes_).subspan(fresh.first_link, fresh.links);
+  settle(fresh.path); // the network still has the links of the path that it replaces
+  Path& path = paths_[fresh.path];
   std::pair narrowest(unlimited, Cause::fabric);
-  for (const LinkId id : route_) {
+  for (const LinkId id : route) {
     const Link& link = allocation_.links[id];
     path.latency += link.latency;
     narrowest = std::min(narrowest, {std::min(link.bandwidth, link.flow_limit), link.kind});
   }
   std::tie(path.lone_rate, path.narrowest) = narrowest;
-  paths_[id] = path;
-  least_latencies_[id] = static_cast<float>(path.latency * (1 - 1e-6));
-  network_.add_path(id, route_);
-  return hold(id);
+  least_latencies_[fresh.path] = static_cast<float>(path.latency * (1 - 1e-6));
+  network_.add_path(fresh.path, route);
 }
 
 /// A number for a new path: the next unused one, or that of a path that it forgets.
@@ -128,19 +164,21 @@ PathId Paths::make_room() {
       let_go(part);
     }
   }
-  settle(hand_);
-  if (const std::size_t soon = hand_ + 2; soon < paths_.size()) {
+  for (const LinkId link : network_.links_of(hand_)) {
+    prefetch(carried_[link]);
+  }
+  if (const PathId soon = hand_ + 4; soon < std::ssize(paths_)) {
     known_.expect(paths_[soon].ends);
-    network_.expect(static_cast<PathId>(soon));
   }
   return hand_;
 }
 
 /// Moves the path's bytes to its links.
 void Paths::settle(PathId id) {
-  const Bytes bytes = std::exchange(paths_[id].carried, 0);
-  for (const LinkId link : network_.links_of(id)) {
-    carried_[link] += bytes;
+  if (const Bytes bytes = std::exchange(paths_[id].carried, 0); bytes > 0) {
+    for (const LinkId link : network_.links_of(id)) {
+      carried_[link] += bytes;
+    }
   }
 }
 

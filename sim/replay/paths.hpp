@@ -36,18 +36,21 @@ class Paths {
 public:
   Paths(const Allocation& allocation, const Protocol& protocol, Network& network);
 
-  void expect(EndpointPair ends) const { known_.expect(ends); }
-  /// The caller holds the path.
-  PathId between(EndpointPair ends) {
-    const Known& known = known_[ends];
-    return known.is_used ? hold(known.path) : learn(ends);
+  /// Paths are found in batches, so that each step of laying them can be prefetched.
+  void ask(EndpointPair ends) {
+    known_.expect(ends);
+    asked_.push_back(ends);
   }
+  /// The paths asked for since the last call, in order. The caller holds them.
+  std::span<const PathId> answer();
 
   PathId hold(PathId id) {
     held_ += paths_[id].holders++ == 0 ? 1 : 0;
     return id;
   }
   void let_go(PathId id) { held_ -= --paths_[id].holders == 0 ? 1 : 0; }
+
+  bool outgrow_cache() const { return held_ >= fewest_paths_to_prefetch; }
 
   Path& operator[](PathId id) { return paths_[id]; }
 
@@ -63,7 +66,14 @@ private:
     bool is_used : 1 = false;
   };
 
-  PathId learn(EndpointPair ends);
+  /// A path that has its route, but is not yet in the network.
+  struct Fresh {
+    PathId path;
+    std::size_t first_link, links; // in `routes_`
+  };
+
+  PathId between(EndpointPair ends);
+  void open(const Fresh& fresh);
   PathId make_room();
   void settle(PathId id);
   PathId lay(EndpointId from, EndpointId to);
@@ -82,7 +92,12 @@ private:
   std::size_t held_ = 0;
   PathId hand_ = 0;            // goes round the paths in search of one to replace
   LargeVector<Bytes> carried_; // by link, from the paths that were settled
-  std::vector<LinkId> route_;
+
+  // Of one batch
+  std::vector<EndpointPair> asked_;
+  std::vector<PathId> answers_;
+  std::vector<Fresh> fresh_;
+  std::vector<LinkId> routes_;
 };
 
 } // namespace fabricast

@@ -24,36 +24,45 @@ void Transport::match_posts() {
   for (const Post& post : posts_) {
     unmatched_.expect(post.envelope);
     if (post.is_send) {
-      paths_.expect(ends_of(post.envelope));
+      paths_.ask({allocation_.seats[post.envelope.from].endpoint, allocation_.seats[post.envelope.to].endpoint});
     }
   }
-  for (Post& post : posts_) {
-    if (post.is_send) {
-      post.path = paths_.between(ends_of(post.envelope));
-      prefetch(paths_[post.path]);
-    }
-  }
+  auto found = paths_.answer().begin();
   matches_.clear();
-  for (const Post& post : posts_) {
+  for (Post& post : posts_) {
+    post.path = post.is_send ? *found++ : none;
     const Message fresh{.start = post.time};
     matches_.push_back(wildcards_ && post.envelope.tag >= 0
                            ? wildcards_->match(post.envelope, post.tag_mask, post.is_send, messages_, fresh)
                            : unmatched_.match(post.envelope, post.is_send, messages_, fresh));
     prefetch(messages_[matches_.back().message]);
   }
-  for (std::size_t i = 0; i < posts_.size(); ++i) {
-    if (const auto [id, matched] = matches_[i]; posts_[i].is_send) {
-      network_.expect(posts_[i].path);
-    } else if (matched && messages_[id].path != none) {
-      network_.expect(messages_[id].path);
-      prefetch(paths_[messages_[id].path]);
-    }
+  if (paths_.outgrow_cache()) {
+    expect_starts();
   }
   for (std::size_t i = 0; i < posts_.size(); ++i) {
     const auto [id, matched] = matches_[i];
     posts_[i].is_send ? take_send(posts_[i], id, matched) : take_receive(posts_[i], id, matched);
   }
   posts_.clear();
+}
+
+/// Prefetches the paths of the messages that the batch may start.
+void Transport::expect_starts() {
+  starting_.clear();
+  for (std::size_t i = 0; i < posts_.size(); ++i) {
+    const auto [id, matched] = matches_[i];
+    const PathId path = posts_[i].is_send ? posts_[i].path : messages_[id].path;
+    if (path != none && (matched || posts_[i].is_eager)) {
+      starting_.push_back(path);
+      prefetch(paths_[path]);
+    }
+  }
+  for (const Lead lead : {Lead::far, Lead::middle, Lead::near}) {
+    for (const PathId path : starting_) {
+      network_.expect(path, lead);
+    }
+  }
 }
 
 Transport::Parts& Transport::parts_of(MessageId id) {
@@ -147,7 +156,8 @@ void Transport::shake_hands(MessageId id, Seconds send_time, LedgerId send_ledge
 void Transport::copy(Post post, Device to) {
   const EndpointId gpu = allocation_.seats[post.envelope.from].endpoint;
   const EndpointId host = allocation_.endpoints[gpu].host;
-  post.path = to == Device::gpu ? paths_.between({host, gpu}) : paths_.between({gpu, host});
+  paths_.ask(to == Device::gpu ? EndpointPair{host, gpu} : EndpointPair{gpu, host});
+  post.path = paths_.answer().front();
   const MessageId id = messages_.add(Message{.start = post.time});
   messages_[id].ledger = post.ledger;
   load(post, id);

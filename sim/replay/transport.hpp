@@ -116,10 +116,7 @@ private:
     Seconds time;
   };
 
-  EndpointPair ends_of(const Envelope& envelope) const {
-    return {allocation_.seats[envelope.from].endpoint, allocation_.seats[envelope.to].endpoint};
-  }
-
+  void expect_starts();
   void take_send(const Post& post, MessageId id, bool matched);
   void take_receive(const Post& post, MessageId id, bool matched);
   void load(const Post& post, MessageId id);
@@ -152,6 +149,7 @@ private:
   std::optional<WildcardQueues> wildcards_; // if there, it matches all but the messages of collectives
   std::vector<Post> posts_;
   std::vector<Unmatched::Match> matches_; // for each of `posts_`
+  std::vector<PathId> starting_;
   Heap starts_;
   std::vector<Ended> ended_;
   Seconds next_delivery_ = unlimited;

@@ -43,10 +43,13 @@ void Transport::schedule(MessageId id) {
 
 void Transport::start_next() {
   const MessageId id = starts_.top().id;
-  starts_.erase(0);
-  if (!starts_.empty()) {
-    prefetch(messages_[starts_.top().id]);
-  }
+  starts_.erase(0, Heap::looking_ahead(paths_.outgrow_cache(), [this](MessageId soon, Lead lead) {
+                  if (lead == Lead::farthest) {
+                    return prefetch(messages_[soon]);
+                  }
+                  prefetch(paths_[messages_[soon].path]);
+                  network_.expect(messages_[soon].path, lead);
+                }));
   launch(id);
 }
 

@@ -13,12 +13,13 @@ public:
   FastNetwork(std::span<const Link> links, double tolerance) : sharing_(links, tolerance) {}
 
   void add_path(PathId path, std::span<const LinkId> links) override { sharing_.add_path(path, links, now_); }
+  void expect_route(std::span<const LinkId> links) const override { sharing_.expect_route(links); }
   std::span<const LinkId> links_of(PathId path) const override { return sharing_.links_of(path); }
   void start(FlowId flow, PathId path, double bytes, Seconds now) override { sharing_.start(flow, path, bytes, now); }
   bool admits_early(PathId path, double bytes, Seconds lead) const override {
     return sharing_.admits_early(path, bytes, lead);
   }
-  void expect(PathId path) const override { sharing_.expect(path); }
+  void expect(PathId path, Lead lead) const override { sharing_.expect(path, lead); }
   std::int64_t solves() const override { return sharing_.solves(); }
   void run(NetworkClient& client) override;
 

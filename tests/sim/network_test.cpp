@@ -85,6 +85,38 @@ TEST_CASE("a 4:1 taper makes an exchange between leaves four times as long, and 
   });
 }
 
+TEST_CASE("small messages that are long gone cause no more solves") {
+  Script script(24);
+  for (Rank from = 0; from < 24; ++from) {
+    for (int peer = 1; peer <= 1 + from % 5; ++peer) {
+      const Rank to = (from + 7 * peer) % 24;
+      transfer(transfer(script, from, to, (100 + from + peer) * megabyte), from, to, 8);
+    }
+  }
+  const Outcome outcome = run(wait_everywhere(script), Tree({.nodes = 24, .spines = 3}), {{"tolerance", "20%"}});
+  CHECK(outcome.solves < 20 * outcome.messages);
+}
+
+TEST_CASE("a link that begins to matter takes in the flows that already cross it") {
+  for_each_solver([](const Settings& solver) {
+    // Alone, the first transfer cannot fill the one uplink, which is no narrower than its NIC.
+    Script script(16);
+    transfer(script, 0, 8, 2 * megabyte).add(1, {op::Delay{1e-4}});
+    wait_everywhere(transfer(script, 1, 9, 2 * megabyte)).add(0, {op::Mark{}});
+    const Outcome outcome = run(script, Tree({.nodes = 16, .spines = 1}), solver);
+    CHECK(outcome.mark_time == near(304e-6, 1e-5));
+    CHECK(outcome.time == near(404e-6, 1e-5));
+  });
+}
+
+TEST_CASE("links keep their bytes when paths are forgotten") {
+  constexpr Rank ranks = 128; // far more pairs than are kept
+  Script script(ranks);
+  script.add_to_all({.kind = CollectiveKind::alltoall, .bytes = 1000, .algorithm = "pairwise"});
+  const Outcome outcome = run(script, Tree({.nodes = ranks, .spines = 1}));
+  CHECK(outcome.links.front().bytes == 8 * (ranks - 8) * 1000);
+}
+
 TEST_CASE("microsecond ping-pongs stay exact beside a transfer of a second on the same links") {
   constexpr int trips = 50;
   constexpr Bytes small = 1000;
