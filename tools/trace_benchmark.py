@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from yardstick import QUICK_CASE, REFERENCE_CASE, SmpiCase, Usage, fastest, print_row, run_smpi
+from yardstick import QUICK_CASE, REFERENCE_CASE, SmpiCase, Usage, fastest, print_header, print_row, run_smpi
 
 MOST_DIFFERENCE = 0.05
 MOST_MB = 300
@@ -97,7 +97,5 @@ def rows(program: Path, repeats: int, known_y_s: float | None, traces: list[Path
 
 def report_traces(program: Path, repeats: int, known_y_s: float | None, traces: list[Path]) -> list[bool]:
     """Print the table, and say of each row whether it is as it should be. A known Y saves running SMPI for it."""
-    print()
-    print_row("Trace", "Predicted s", "Against SMPI", "CPU s", "Of SMPI's (target)", "Peak MB", "Verdict")
-    print_row("---", "--:", "--:", "--:", "--:", "--:", "---")
+    print_header("Trace", "Predicted s:", "Against SMPI:", "CPU s:", "Of SMPI's (target):", "Peak MB:", "Verdict")
     return [row.report() for row in rows(program, repeats, known_y_s, traces)]

@@ -164,18 +164,8 @@ Replay predict_trace(const std::string& path, const Job& job, const Platform& pl
 
 Replay replay_trace(const std::string& path, const Job& job, bool with_summary, const ReplayObservers& observers) {
   check_job_options(job.options, trace_workload().parameters);
-  return replay_from_json(in_worker([&] {
-    const std::unique_ptr<Platform> platform = open_platform(job);
-    std::optional<TraceReport> first_report;
-    const Result result = over_seeds(job, observers, [&](const Job& seeded, const ReplayObservers& of_seed) {
-      Replay replay = predict_trace(path, seeded, *platform, with_summary && !first_report, of_seed);
-      if (!first_report) {
-        first_report = std::move(replay.trace);
-      }
-      return replay.result;
-    });
-    return as_json(Replay{result, *first_report});
-  }));
+  return replay_from_json(
+      in_worker([&] { return as_json(predict_trace(path, job, *open_platform(job), with_summary, observers)); }));
 }
 
 } // namespace fabricast

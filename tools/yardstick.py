@@ -11,9 +11,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+LONGEST_REPEATED_S = 5  # a longer run evens out its own noise
+
 
 def print_row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    """Start a Markdown table. A title that ends in a colon heads a column of numbers."""
+    print()
+    print_row(*(title.removesuffix(":") for title in titles))
+    print_row(*("--:" if title.endswith(":") else "---" for title in titles))
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,10 @@ def measure(command: list[str], folder: Path | None = None) -> Usage:
 
 
 def fastest(command: list[str], repeats: int, folder: Path | None = None) -> Usage:
-    return min((measure(command, folder) for _ in range(repeats)), key=lambda usage: usage.cpu_s)
+    usages = [measure(command, folder)]
+    while len(usages) < repeats and usages[0].cpu_s < LONGEST_REPEATED_S:
+        usages.append(measure(command, folder))
+    return min(usages, key=lambda usage: usage.cpu_s)
 
 
 @dataclass(frozen=True)
