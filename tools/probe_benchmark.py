@@ -82,6 +82,7 @@ cpu.part = "generic"
 cpu.cores = {min(self.cores, self.ranks)}
 cpu.clock = "{self.clock_mhz:.0f} MHz"
 cpu.flops-per-cycle = {self.flops_per_cycle}
+cpu.fft-efficiency = {{ value = "{15 if self.flops_per_cycle > 16 else 30}%", assumed = "as in the catalog's cores" }}
 nic.part = "generic"
 """
 
