@@ -50,9 +50,10 @@ std::vector<std::int32_t> Trails::count_followers() const {
   return followers;
 }
 
-/// A step is worth keeping if it is long, and if many chains share it: one of them may prove to be the critical path.
+/// A step is worth keeping above all if it is long, and also if many chains share it: one of them may prove critical.
 double Trails::weight_of(StepId step, StepId before, std::int32_t followers) const {
-  return before == none ? unlimited : (steps_[step].time - steps_[before].time) * followers;
+  const Seconds length = before == none ? unlimited : steps_[step].time - steps_[before].time;
+  return length * length * followers;
 }
 
 /// 0 if all that is followed fits. Otherwise twice the median, which halves a chain of equal steps.

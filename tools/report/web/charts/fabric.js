@@ -5,14 +5,15 @@ import { svg } from "../kit/dom.js";
 import { withTip } from "../kit/tip.js";
 import { counted, percent } from "../kit/units.js";
 import { centred, label, moved, rampHeight, sheet, widthOf } from "./paper.js";
-import { drawWire, loadOf, loadRamp } from "./wires.js";
+import { drawWire, loadOf, loadRamp, midway } from "./wires.js";
 
 /** @typedef {import("./wires.js").Place} Place */
 /**
  * @typedef {object} Layout
  * @property {Place[]} places Of each box.
  * @property {[number, number][]} sizes
- * @property {(wire: Wire) => {from: Place, to: Place, bend?: Place}} courseOf
+ * @property {(wire: Wire) => {from: Place, to: Place, bend?: Place, room?: number}} courseOf `room` limits its
+ *   thickness.
  * @property {number} height
  */
 
@@ -65,6 +66,30 @@ function inLayers(map, width) {
 }
 
 /**
+ * @param {Place} place
+ * @param {number} across
+ * @param {number} down
+ * @returns {Place}
+ */
+const shifted = ([x, y], across, down) => [x + across, y + down];
+
+/**
+ * Whole if they fit, else without the start that they share, else none.
+ * @param {string[]} names
+ * @param {number[]} widths
+ */
+function labelsOf(names, widths) {
+  const starts = [...names[0].matchAll(/[.-]|^|\D(?=\d+$)/g)].map((match) => (match.index ?? 0) + match[0].length);
+  return (
+    starts
+      .filter((start) => start === 0 || names.length > 1)
+      .filter((start) => names.every((name) => name.startsWith(names[0].slice(0, start))))
+      .map((start) => names.map((name) => name.slice(start)))
+      .find((labels) => labels.every((text, index) => widthOf(text) + 2 < widths[index])) ?? []
+  );
+}
+
+/**
  * Switches that have nodes stand inside them, and the others further in.
  * @param {LinkMap} map
  * @param {number} width
@@ -81,21 +106,34 @@ function onRing(map, width) {
   const sizes = [];
   levels.forEach((members, level) =>
     members.forEach((box, index) => {
-      const [angle, out] = [
-        (2 * Math.PI * (index + 0.5)) / members.length,
-        radius * [1, 0.78, 0.45, 0.25][Math.min(level, 3)],
-      ];
-      const side = Math.min(level === 0 ? 10 : 18, (4 * out) / members.length);
+      const angle = (2 * Math.PI * (index + (level > 1 ? 0 : 0.5))) / members.length;
+      const isHub = level === levels.length - 1 && members.length === 1;
+      const out = isHub ? 0 : radius * [1, 0.78, 0.45, 0.25][Math.min(level, 3)];
+      const side = isHub ? 30 : Math.min(level === 0 ? 10 : 30, (4 * out) / members.length);
       places[box] = [centre[0] + out * Math.sin(angle), centre[1] - out * Math.cos(angle)];
       sizes[box] = [side, side];
     }),
   );
   const courseOf = (/** @type {Wire} */ wire) => {
-    const [from, to] = [places[wire.from], places[wire.to]];
+    const [from, to, [side]] = [places[wire.from], places[wire.to], sizes[wire.to]];
+    const inwards = (/** @type {Place} */ place, /** @type {number} */ share) =>
+      /** @type {Place} */ (place.map((value, axis) => value + (centre[axis] - value) * share));
+    if (wire.from === wire.to) {
+      // cables among the switches of one box
+      const [across, down] = [
+        (((centre[1] - from[1]) / radius) * side) / 2,
+        (((from[0] - centre[0]) / radius) * side) / 2,
+      ];
+      return { from: shifted(from, across, down), to: shifted(from, -across, -down), bend: inwards(from, 0.2) };
+    }
+    // Parallel cables run side by side, as wide together as their switch.
     const strands = map.wires.filter((each) => each.from === wire.from && each.to === wire.to);
-    const pull = map.boxes[wire.from].level === 0 ? 0 : 0.2 + (0.35 * (strands.indexOf(wire) + 0.5)) / strands.length;
-    const bend = centre.map((middle, axis) => ((from[axis] + to[axis]) / 2) * (1 - pull) + middle * pull);
-    return { from, to, bend: /** @type {Place} */ (bend) };
+    const offset =
+      (((strands.indexOf(wire) + 0.5) / strands.length - 0.5) * side) / Math.hypot(to[0] - from[0], to[1] - from[1]);
+    const aside = (/** @type {Place} */ place) =>
+      shifted(place, (from[1] - to[1]) * offset, (to[0] - from[0]) * offset);
+    const bend = inwards(midway(from, to), map.boxes[wire.from].level === 0 ? 0 : 0.35);
+    return { from: aside(from), to: aside(to), bend: aside(bend), room: side / strands.length };
   };
   return { places, sizes, courseOf, height: top + 2 * radius + 36 };
 }
@@ -109,24 +147,33 @@ export function fabricChart(map, most) {
   const { boxes, wires } = map;
   const isTree = wires.every((wire) => boxes[wire.from].level !== boxes[wire.to].level);
   const levels = levelsOf(map);
-  const nodes = levels[0].map((box) => boxes[box]);
-  const [all, each] = [d3.sum(nodes, (box) => box.count), nodes[0].count];
-  const note =
-    counted(all, "node") + (each > 1 ? `, ${each} to a box` : "") + (isTree ? "" : ", around their switches");
+  const countOf = (/** @type {number[]} */ members, /** @type {string[]} */ [singular, plural]) => {
+    const counts = members.map((box) => boxes[box].count);
+    return counted(d3.sum(counts), singular, plural) + (counts[0] > 1 ? `, ${counts[0]} to a box,` : "");
+  };
+  const note = `${countOf(levels[0], ["node", "nodes"])} on ${countOf(levels[1], ["switch", "switches"])}`.replace(
+    /,$/,
+    "",
+  );
   return (width) => {
     const { places, sizes, courseOf, height } = (isTree ? inLayers : onRing)(map, width);
     const thicknessOf = (/** @type {Wire} */ { kind }) =>
-      Math.max(1.6, Math.min(6, (width * (isTree ? 0.5 : 0.3)) / wires.filter((wire) => wire.kind === kind).length));
+      Math.max(1.6, Math.min(6, (width * (isTree ? 0.35 : 0.3)) / wires.filter((wire) => wire.kind === kind).length));
     const lines = [...wires]
       .sort((one, other) => loadOf(one) - loadOf(other))
       .map((wire) =>
         drawWire(wire, courseOf(wire), {
           most,
-          thickness: thicknessOf(wire),
+          thickness: Math.min(thicknessOf(wire), courseOf(wire).room ?? Infinity),
           title: `${boxes[wire.from].name} and ${boxes[wire.to].name}`,
         }),
       );
-    const areNamed = levels.map((members) => members.every((box) => widthOf(boxes[box].name) + 4 < sizes[box][0]));
+    const labels = levels.map((members) =>
+      labelsOf(
+        members.map((box) => boxes[box].name),
+        members.map((box) => sizes[box][0]),
+      ),
+    );
     const shapes = boxes.map(({ name, kind, level, count }, box) => {
       const [w, h] = sizes[box];
       const busiest =
@@ -146,7 +193,7 @@ export function fabricChart(map, most) {
           stroke: grey,
           "stroke-width": w < 5 ? 0.4 : 1,
         }),
-        areNamed[level] && label(0, 0, name, centred),
+        h > 14 && label(0, 0, labels[level][levels[level].indexOf(box)] ?? "", centred),
       );
       const what = kind === "node" ? counted(count, "node") : counted(count, "switch", "switches");
       return withTip(shape, () => ({

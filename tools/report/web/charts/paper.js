@@ -84,8 +84,8 @@ export const moved = (x, y, ...children) => svg("g", { transform: `translate(${x
  * @param {number} height
  */
 export function block(x, y, width, height) {
-  const short = (/** @type {number} */ value) => Math.round(value * 100) / 100;
-  return `M${short(x)} ${short(y)}h${short(width)}v${short(height)}H${short(x)}z`;
+  const [left, top, right, bottom] = [x, y, x + width, y + height].map((edge) => Math.round(edge * 100) / 100);
+  return `M${left} ${top}H${right}V${bottom}H${left}z`;
 }
 
 /** @typedef {{name: string, colour?: string, mark?: SVGElement}} Key A mark is drawn about the origin. */
