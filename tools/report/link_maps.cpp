@@ -164,9 +164,9 @@ private:
   void add_nodes() {
     std::vector<std::int32_t> nodes(allocation_.nodes);
     std::iota(nodes.begin(), nodes.end(), 0);
-    std::vector<std::pair<SwitchId, NodeRef>> places(nodes.size());
-    for (auto plug = plugs_.rbegin(); plug != plugs_.rend(); ++plug) { // so that a node's first NIC counts
-      places[plug->first.first] = {plug->second.port.at, allocation_.node_ref(plug->first.first)};
+    std::vector<std::pair<SwitchId, NodeRef>> places(nodes.size()); // with rails, by the last one's switch
+    for (const auto& [nic, plug] : plugs_) {
+      places[nic.first] = {plug.port.at, allocation_.node_ref(nic.first)};
     }
     std::ranges::sort(nodes, {}, [&](std::int32_t node) { return places[node]; });
     box_of_node_.resize(nodes.size());

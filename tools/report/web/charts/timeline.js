@@ -211,6 +211,7 @@ function tipAt(band, moment) {
 
 /**
  * Where ranks can be told apart, a row is its own rank's alone. Otherwise it stands for the ranks up to the next.
+ * Returns the step between the ranks that it drew.
  * @param {Painter} painter
  * @param {Band[]} bands
  * @param {number} stride
@@ -228,6 +229,7 @@ function paintRanks(painter, bands, stride, ranks, y) {
       painter.paint(bands[rank / stride], from, to - from - (pitch > 6 ? Math.min(3, pitch / 8) : 0));
     }
   }
+  return step;
 }
 
 /**
@@ -307,7 +309,7 @@ export function timelineChart(timeline, ranks, view, zoom) {
     const painter = new Painter(view.time, x);
     painter.paint(profile, profileTop, 48);
     painter.paint(path, pathTop, 18);
-    paintRanks(painter, bands, stride, view.ranks, y);
+    const step = paintRanks(painter, bands, stride, view.ranks, y);
 
     const surface = withTipAt(svg("g", { class: "surface" }), (atX, atY) => {
       const row = bands[Math.floor(Math.round(y.invert(atY)) / stride)];
@@ -324,7 +326,7 @@ export function timelineChart(timeline, ranks, view, zoom) {
       painter.shapes(),
       heading(profileTop, "Share of all ranks in each phase"),
       heading(pathTop, "Along the critical path"),
-      heading(top, stride > 1 ? `One rank in ${stride}` : "Each rank"),
+      heading(top, step > 1 ? `One rank in ${step}${step > stride ? "; zoom in for more" : ""}` : "Each rank"),
       view.marksPath && drawPath(timeline, piecesIn(path, view.time), x, y),
       leftAxis(vertical, left),
       bottomAxis(horizontal, bottom),

@@ -4,6 +4,7 @@ import { barChart } from "../charts/bars.js";
 import { plot } from "../charts/plot.js";
 import { blue, vermilion } from "../kit/colours.js";
 import { figure } from "../kit/figure.js";
+import { grouped } from "../kit/lists.js";
 import { columns, data, paragraph, section, showPage } from "../kit/page.js";
 import { table } from "../kit/table.js";
 import { counted, listed, quantity, time } from "../kit/units.js";
@@ -152,7 +153,8 @@ function showLinpack() {
   const nameOf = (/** @type {Result} */ { options, code }) =>
     own.map((name) => `${name}=${options[name]}`).join(" ") || `${code}`;
   const rateText = (/** @type {Result} */ result) => quantity(valueOf(result, rate), rate.dimension);
-  const shown = ranked.slice(0, 20);
+  const distinct = grouped(ranked, nameOf).map(([, [first]]) => first); // variants that the model leaves out are alike
+  const shown = distinct.slice(0, 15);
   const bars = shown.map((result) => ({
     name: nameOf(result),
     parts: [{ value: valueOf(result, rate), colour: result === best ? vermilion : blue }],
@@ -173,7 +175,8 @@ function showLinpack() {
     sections: [
       section(
         "The runs, best first",
-        shown.length < ranked.length && paragraph(`The charts show the best ${shown.length}; the table has all.`),
+        shown.length < ranked.length &&
+          paragraph("The charts show the best of the runs that differ; the table has all."),
         figure({ title: "Rate", chart: barChart({ bars, axis: { title: "Rate", measure: rate.dimension } }) }),
         causesByCase(shown.map((result) => ({ name: nameOf(result), result }))),
       ),
@@ -188,8 +191,8 @@ function showLinpack() {
             })),
             ...outcomeColumns,
           ],
-          results,
-          24,
+          ranked,
+          12,
         ),
       ),
       assumptionsSection(assumptionsOf(results), commonPairs(results)),
