@@ -108,6 +108,20 @@ std::vector<Assumption> job_assumptions(const Machine& machine, const std::vecto
   return found;
 }
 
+std::vector<Assumption> host_assumptions(const Machine& machine, const std::vector<int>& classes,
+                                         const Allocation& allocation) {
+  if (allocation.device == Device::cpu) {
+    return {};
+  }
+  const std::vector<Assumption> of_any_job = gather(machine, classes, {false, false, false});
+  std::vector<Assumption> found = gather(machine, classes, {true, false, false});
+  std::erase_if(found, [&](const Assumption& each) {
+    return std::ranges::count(each.bears_on, Cause::compute) == 0 ||
+           std::ranges::count(of_any_job, each.key, &Assumption::key) > 0;
+  });
+  return found;
+}
+
 std::vector<Assumption> machine_assumptions(const Machine& machine, const std::vector<int>& classes) {
   std::vector<Assumption> found = gather(machine, classes, {});
   std::erase_if(found, [](const Assumption& each) { return each.key.ends_with("fabric.name"); });

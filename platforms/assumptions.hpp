@@ -10,6 +10,10 @@ namespace fabricast {
 std::vector<Assumption> job_assumptions(const Machine& machine, const std::vector<int>& classes,
                                         const Allocation& allocation, const Options& options);
 
+/// Those of the CPU cores, for a job on GPUs that also computes on them.
+std::vector<Assumption> host_assumptions(const Machine& machine, const std::vector<int>& classes,
+                                         const Allocation& allocation);
+
 /// The assumed values of `classes`, whatever runs on them.
 std::vector<Assumption> machine_assumptions(const Machine& machine, const std::vector<int>& classes);
 

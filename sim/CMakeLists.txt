@@ -24,6 +24,8 @@ add_library(fabricast_sim STATIC
   library/selector.cpp
   nccl/algorithms.cpp
   nccl/channels.cpp
+  nccl/hop.cpp
+  nccl/pipeline.cpp
   nccl/tuning.cpp
   network/fair_share.cpp
   network/link_filter.cpp

@@ -83,6 +83,7 @@ public:
   bool literal = false;                                // a SimGrid XML platform: the library adds no time of its own
   std::map<std::string, std::string> library_settings; // overrides, by the names in `library_parameters()`
   std::vector<Assumption> assumptions;
+  std::vector<Assumption> host_assumptions; // these too, if GPU ranks compute on their CPU cores
 };
 
 } // namespace fabricast

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "sim/cause.hpp"
 #include "sim/units.hpp"
 
 namespace fabricast {
@@ -38,6 +39,7 @@ struct Processor {
   double gemm_half_side = 0;                   // the shortest side at which a gemm reaches half of that
   BytesPerSecond tile_bandwidth = unlimited;   // at which a gemm loads and stores its tiles, with arithmetic paused
   double fft_efficiency = 1;                   // of the vector peak, on data in cache, counting 5 n log2 n
+  double packing_efficiency = 1;               // of the memory bandwidth, where data changes its order
   Seconds launch = 0;                          // of each kernel
   double memory_bytes = unlimited;             // that the rank may fill
   double cache_bytes = 0;                      // its share of the last levels
@@ -50,6 +52,11 @@ struct Processor {
       return host->time_of(kernel);
     }
     return kernel.launches * launch + std::max(busy_time(kernel), traffic_time(kernel));
+  }
+
+  Seconds time_of(Kernel kernel, Cause cause) const {
+    kernel.memory_bytes /= cause == Cause::packing ? packing_efficiency : 1;
+    return time_of(kernel);
   }
 
 private:

@@ -64,6 +64,35 @@ void scale_links(double factor, Seconds duration, std::vector<LinkLoad>& links) 
   }
 }
 
+/// Successive broadcasts, or reductions, overlap: the first fills a pipeline, and the steady loop starts after it.
+bool fills_a_pipeline(const Program& program, const Loop& loop) {
+  Stream<Operation> operations = program.operations(0, 0);
+  const auto* first = std::get_if<op::Collective>(operations.next());
+  return loop.operations > 1 && first != nullptr &&
+         (first->kind == CollectiveKind::bcast || first->kind == CollectiveKind::reduce);
+}
+
+class MarkedAfterFirst final : public Program {
+public:
+  explicit MarkedAfterFirst(const Program& program) : program_(program) {}
+
+  Rank ranks() const override { return program_.ranks(); }
+  std::int64_t length_hint() const override { return program_.length_hint() + 1; }
+
+  Stream<Operation> operations(Rank rank, int lane) const override {
+    bool is_first = true;
+    for (Stream<Operation> all = program_.operations(rank, lane); const Operation* next = all.next();) {
+      co_yield *next;
+      if (std::exchange(is_first, false)) {
+        co_yield op::Mark{};
+      }
+    }
+  }
+
+private:
+  const Program& program_;
+};
+
 } // namespace
 
 ReplayObservers for_part(ReplayObservers observers, double start, double length, double whole) {
@@ -94,15 +123,19 @@ Outcome replay_samples(const Samples& samples, const Allocation& allocation, con
 
 Outcome replay_loop(const Program& program, const Loop& loop, const Allocation& allocation, const Options& options,
                     const ReplayObservers& observers) {
+  const bool warms_up = fills_a_pipeline(program, loop);
+  const MarkedAfterFirst marked(program);
   Outcome mean;
   for (std::int64_t run = 0; run < loop.runs; ++run) {
     const ReplayObservers of_run = for_part(observers, run, 1, loop.runs);
-    Outcome outcome = replay(program, allocation, with_later_seed(options, run), of_run);
+    Outcome outcome = replay(warms_up ? marked : program, allocation, with_later_seed(options, run), of_run);
     if (of_run.progress) { // a short run reports nothing itself
       of_run.progress(outcome.time, 1);
     }
+    const Seconds steady = outcome.time - outcome.mark_time;
     drop_skew(outcome);
-    add_times(outcome, 1.0 / loop.runs / loop.operations, mean);
+    const double one = warms_up && steady > 0 ? steady / outcome.time / (loop.operations - 1) : 1.0 / loop.operations;
+    add_times(outcome, one / loop.runs, mean);
     mean.messages += outcome.messages;
     mean.bytes += outcome.bytes;
     mean.links = std::move(outcome.links);

@@ -112,6 +112,12 @@ private:
       {"pcie.efficiency", "Payload over the raw rate of a PCIe link",
        share_.fit(Fitting::rated(0.05, 0.95, 1.12)), Use::pcie, {pcie},
        {"82%", "25.8 of 31.5 GB/s in host-to-A100 copies on Princeton's Della", Origin::measured}},
+      {"pcie.root-efficiency", "Part of a GPU's PCIe rate that is left for a peer beyond the CPU's root complex",
+       share_.fit(Fitting::smooth(0.05, 1, 1.3)), Use::gpu_ranks, {pcie},
+       {"80%", "10.3 of 12.9 GB/s between A100 PCIe cards, in xyxxxxx/panoramic", Origin::measured}},
+      {"pcie.socket-efficiency", "The same for a peer under another socket",
+       share_.fit(Fitting::smooth(0.01, 1, 1.6)), Use::gpu_ranks, {pcie},
+       {"63%", "8.1 of 12.9 GB/s between A100 PCIe cards, in xyxxxxx/panoramic", Origin::measured}},
       {"pcie.latency", "Latency of a PCIe link and the port behind it",
        delay_.fit(Fitting::smooth(20e-9, 2e-6, 1.5)), Use::pcie, {latency},
        {"150 ns", "a share of the 1 us between two nodes on one switch"}},
@@ -184,6 +190,8 @@ private:
       {"gpu.gemm-efficiency", "Rate of a large matrix product over the peak",
        share_.fit(Fitting::rated(0.05, 1, 1.2)), Use::gpu_ranks, {compute},
        {"85%", "between the 80% and 87% measured on H100 and A100"}},
+      {"gpu.fp16-sustained", "Part of that rate which the power limit leaves to a long run of FP16 products",
+       share_.fit(Fitting::smooth(0.3, 1, 1.15)), Use::gpu_ranks, {compute}, {"100%", "no throttling is known"}},
       {"gpu.gemm-half-side", "Shortest side at which a matrix product reaches half its rate",
        whole(0, 65536).fit(Fitting::smooth(4, 2048)), Use::gpu_ranks, {compute},
        {"32", "about the depth of a cuBLAS tile"}},
@@ -198,6 +206,9 @@ private:
       {"gpu.memory-efficiency", "Sustained memory bandwidth over the peak",
        share_.fit(Fitting::rated(0.1, 0.97, 1.12)), Use::gpu_ranks, {compute, packing},
        {"83%", "1293 of 1555 GB/s in p2pBandwidthLatencyTest on an A100", Origin::measured}},
+      {"gpu.packing-efficiency", "Part of that reached by packing, which reads or writes with a stride",
+       share_.fit(Fitting::smooth(0.1, 1, 1.5)), Use::gpu_ranks, {packing},
+       {"50%", "cuDecomp's slabs against its pencils, on one A100 node of Jean Zay", Origin::measured}},
       {"gpu.launch", "Time to start a kernel",
        delay_.fit(Fitting::smooth(0.5e-6, 50e-6)), Use::gpu_ranks, {compute, packing},
        {"2.3 us", "back-to-back kernels in p2pBandwidthLatencyTest on an A100", Origin::measured}},
@@ -216,6 +227,9 @@ private:
       {"nic.efficiency", "Payload over the data rate",
        share_.fit(Fitting::rated(0.05, 1, 1.1)), Use::network, {nic, fabric},
        {"98.4%", "12.3 of 12.5 GB/s in OSU bandwidth tests on Cambridge's CSD3", Origin::measured}},
+      {"nic.gpudirect-efficiency", "Part of its rate at which a NIC reads GPU memory",
+       share_.fit(Fitting::rated(0.05, 1, 1.5)), Use::gpu_ranks, {nic, pcie},
+       {"100%", "reads turn round in a PCIe switch, with access control off"}},
       {"nic.latency", "Latency of a NIC, sending or receiving",
        delay_.fit(Fitting::smooth(20e-9, 30e-6)), Use::network, {latency},
        {"140 ns", "a share of the 1 us between two nodes on one switch"}},
@@ -305,6 +319,11 @@ private:
        {"4 us", "as a barrier releases 64 ranks in SST's packet model"}}});
     for (const Parameter* parameter : library_parameters()) {
       keys.push_back({*parameter, Owner::machine, Use::anything, {overhead, latency}});
+      for (const ProtocolField& field : protocol_fields()) { // an efficiency bears on its links
+        if (field.parameter.dimension == Dimension::fraction && parameter->name == "nccl." + field.parameter.name) {
+          keys.back().bears_on = {nvlink, pcie, nic, fabric};
+        }
+      }
     }
   }
   // clang-format on

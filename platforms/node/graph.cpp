@@ -28,6 +28,7 @@ public:
     add_sockets();
     add_pcie_tree();
     add_nvlinks();
+    add_peer_limits();
   }
 
 private:
@@ -93,6 +94,26 @@ private:
     return {raw * values_.number("pcie.efficiency"), unlimited, values_.number("pcie.latency"), Cause::pcie};
   }
 
+  Link gpu_slot() const { return pcie_link("gpu.pcie-generation", values_.integer("gpu.pcie-lanes")); }
+
+  /// A root complex cuts packets between devices into cache lines, and a NIC waits for the answers to its reads.
+  void add_peer_limits() {
+    const auto add_limit = [&](int vertex, const char* what, BytesPerSecond rate) {
+      return add_link(name(vertex) + what, {rate, unlimited, 0, Cause::pcie});
+    };
+    for (const int gpu : graph.gpus) {
+      const BytesPerSecond slot = gpu_slot().bandwidth;
+      graph.through_root.push_back(add_limit(gpu, ".through-root", slot * values_.number("pcie.root-efficiency")));
+      graph.through_sockets.push_back(
+          add_limit(gpu, ".through-sockets", slot * values_.number("pcie.socket-efficiency")));
+    }
+    if (const double efficiency = values_.number("nic.gpudirect-efficiency"); node_.gpus > 0 && efficiency < 1) {
+      for (const int port : graph.ports) {
+        graph.gpudirect_reads.push_back(add_limit(port, ".gpudirect", node_.port_rate() * efficiency));
+      }
+    }
+  }
+
   void add_pcie_tree() {
     std::vector<int> vertex_of; // by slot of the tree
     for (const PcieSlot& slot : pcie_tree(node_)) {
@@ -110,7 +131,7 @@ private:
   int add_device(const PcieSlot& slot, int parent) {
     if (slot.kind == VertexKind::gpu) {
       const int gpu = add_vertex(slot.kind, fmt::format("gpu{}", slot.number), slot.socket);
-      connect_up(gpu, parent, "pcie", pcie_link("gpu.pcie-generation", values_.integer("gpu.pcie-lanes")));
+      connect_up(gpu, parent, "pcie", gpu_slot());
       graph.gpus[slot.number] = gpu;
       graph.gpu_copies[slot.number] =
           add_link(name(gpu) + ".memory-copy", {node_.memory_rate(Device::gpu) / 2, unlimited, 0, Cause::memory});

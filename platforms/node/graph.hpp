@@ -30,6 +30,9 @@ struct NodeGraph {
   std::vector<int> memories, gpus, ports; // vertices, by the number of their socket, GPU or NIC
   LinkId core_copy = 0;                   // limits each flow between host memories to what one core copies
   std::vector<LinkId> gpu_copies;         // within each GPU's memory
+  // These limit what a GPU sends straight to another device, beside the links of its path.
+  std::vector<LinkId> through_root, through_sockets; // by GPU
+  std::vector<LinkId> gpudirect_reads;               // by NIC; none if they reach the cable's rate
 };
 
 NodeGraph build_node_graph(const NodeClass& node);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <tuple>
 
 #include "platforms/faults.hpp"
@@ -67,6 +68,27 @@ void NodeRoutes::find_paths() {
   }
   for (std::size_t gpu = 0; gpu < graph_.gpus.size(); ++gpu) {
     inner_[sockets + gpu][sockets + gpu].links = {graph_.gpu_copies[gpu]};
+    limit_peer_traffic(gpu);
+  }
+}
+
+/// A limit stands before the last link, so that a path keeps its ends.
+void NodeRoutes::limit_peer_traffic(std::size_t gpu) {
+  const std::size_t sockets = graph_.memories.size();
+  const auto limit = [&](Path& path) {
+    const auto joins_sockets = [&](LinkId link) { return graph_.links[link].link.kind == Cause::socket; };
+    if (path.path_class >= PathClass::phb && !path.is_cut()) {
+      const bool is_far = std::ranges::any_of(path.links, joins_sockets);
+      path.links.insert(path.links.end() - 1, (is_far ? graph_.through_sockets : graph_.through_root)[gpu]);
+    }
+  };
+  std::ranges::for_each(std::span(inner_[sockets + gpu]).subspan(sockets), limit);
+  for (std::size_t nic = 0; nic < graph_.ports.size(); ++nic) {
+    Path& path = outward_[sockets + gpu][nic];
+    limit(path);
+    if (!graph_.gpudirect_reads.empty() && !path.is_cut()) {
+      path.links.insert(path.links.end() - 1, graph_.gpudirect_reads[nic]);
+    }
   }
 }
 

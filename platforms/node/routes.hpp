@@ -39,6 +39,7 @@ private:
   std::vector<std::vector<int>> turns_; // hosts, by memory
 
   void find_paths();
+  void limit_peer_traffic(std::size_t gpu);
   std::vector<int> live_nics() const;
   void deal_nics(int first_memory, int memories);
   void find_second_rails();

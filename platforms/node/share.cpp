@@ -39,12 +39,13 @@ Processor gpu_share(const NodeClass& node, int ranks) {
   const FlopsPerSecond fp32 = values.number("gpu.fp32");
   return {.vector_peak = {fp64 / ranks, fp32 / ranks, fp32 / ranks},
           .matrix_peak = {values.number_or("gpu.fp64-tensor", fp64) / ranks, fp32 / ranks,
-                          values.number_or("gpu.fp16-tensor", fp32) / ranks},
+                          values.number_or("gpu.fp16-tensor", fp32) * values.number("gpu.fp16-sustained") / ranks},
           .memory_bandwidth = node.memory_rate(Device::gpu) / ranks,
           .gemm_efficiency = values.number("gpu.gemm-efficiency"),
           .gemm_half_side = values.number("gpu.gemm-half-side"),
           .tile_bandwidth = values.number_or("gpu.gemm-tile-bandwidth", values.number("gpu.memory-bandwidth")) / ranks,
           .fft_efficiency = values.number("gpu.fft-efficiency"),
+          .packing_efficiency = values.number("gpu.packing-efficiency"),
           .launch = values.number("gpu.launch"),
           .memory_bytes = values.number("gpu.memory") / ranks};
 }

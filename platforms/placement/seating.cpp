@@ -86,6 +86,7 @@ public:
                                      of_nodes.number("nic.connection-miss")};
     allocation_->library_settings = library_settings_of(machine_);
     allocation_->assumptions = job_assumptions(machine_, classes, *allocation_, options_);
+    allocation_->host_assumptions = host_assumptions(machine_, classes, *allocation_);
     return {std::move(allocation_), placement, layout.nodes};
   }
 

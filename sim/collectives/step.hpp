@@ -29,6 +29,9 @@ struct Step {
   Seconds latency = 0;     // of hops that are not simulated one by one
   int packed_blocks = 0;   // that the send gathers from all over the buffer, and the receive scatters again
 
+  bool is_buffered = false; // the send needs no receive, and ends when its data has left
+  bool is_awaited = true;   // if not, a buffered send ends at once
+
   static Step exchange(int to, Bytes bytes, int from, Then then = Then::wait) { return {to, bytes, from, then}; }
   static Step send(int to, Bytes bytes, Then then = Then::wait) { return {to, bytes, -1, then}; }
   static Step receive(int from, Then then = Then::wait) { return {-1, 0, from, then}; }

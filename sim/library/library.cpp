@@ -44,18 +44,29 @@ std::vector<Library::Rule::Pick> read_picks(const Library& library, CollectiveKi
   return picks;
 }
 
-nccl::WireProtocol read_wire_protocol(Entry entry) {
-  const auto costs = [](Entry shape) {
+nccl::WireProtocol read_wire_protocol(Entry entry, std::size_t index) {
+  const auto planning = [](Entry shape) {
     const auto time = [shape](const char* key) { return quantity(shape[key], Dimension::time); };
-    return nccl::WireProtocol::Costs{time("base"), time("nvlink"), time("pcie"), time("network"),
-                                     shape["efficiency"].value_or(1.0)};
+    return nccl::WireProtocol::Planning{time("base"), time("nvlink"), time("pcie"), time("network"),
+                                        shape["efficiency"].value_or(1.0)};
   };
+  const auto rate = [](Entry each) { return quantity(each, Dimension::bandwidth, unlimited); };
+  const auto rates = [&](Entry list) { return std::array{rate(list[0]), rate(list[1]), rate(list[2])}; };
+  std::vector<double> corrections;
+  for (const toml::node& each : *entry["tree-corrections"].as_array()) {
+    corrections.push_back(each.value_or(1.0));
+  }
   return {*entry["name"].value<std::string>(),
-          {costs(entry["ring"]), costs(entry["tree"])},
-          quantity(entry["least-channel-bytes"], Dimension::size, 1),
-          entry["needs-nvlink"].value_or(false),
-          quantity(entry["local-limit"], Dimension::bandwidth, unlimited),
-          quantity(entry["network-limit"], Dimension::bandwidth, unlimited),
+          static_cast<nccl::WireProtocol::Signal>(index),
+          entry["payload"].value_or(1.0),
+          quantity(entry["chunk-bytes"], Dimension::size),
+          quantity(entry["least-channel-bytes"], Dimension::size),
+          quantity(entry["thread-round"], Dimension::time),
+          {planning(entry["ring"]), planning(entry["tree"])},
+          rates(entry["tree-channel-limits"]),
+          rates(entry["bus-limits"]),
+          rate(entry["channel-limit"]),
+          corrections,
           quantity(entry["least-hop-across-nodes"], Dimension::time),
           entry["allreduce-plateau"].value_or(1.0)};
 }
@@ -90,11 +101,9 @@ Library::Library(const std::string& name, const Allocation& allocation) {
   read_protocol(*file["family"].value<std::string>(), allocation, *this);
   few_elements_allreduce = *file["few-elements-allreduce"].value<std::string>();
   fuses_reductions = file["fuses-reductions"].value_or(false);
-  chunk_bytes = file["chunk-bytes"].value_or(Bytes{0});
-  launch_latency = quantity(file["launch-latency"], Dimension::time);
   for (std::size_t index = 0; file["protocols"][index]; ++index) {
     if (protocol.wire_protocol == 0 || protocol.wire_protocol == index + 1) {
-      wire_protocols.push_back(read_wire_protocol(file["protocols"][index]));
+      wire_protocols.push_back(read_wire_protocol(file["protocols"][index], index));
     }
   }
 
@@ -110,8 +119,8 @@ Library::Library(const std::string& name, const Allocation& allocation) {
 }
 
 const Algorithm* Library::find(CollectiveKind kind, std::string_view name) const {
-  const Algorithm* own = wire_protocols.empty() ? nullptr : find_algorithm(nccl::algorithms_for(kind), name);
-  if (own == nullptr && name == "two-level" && !wire_protocols.empty()) {
+  const Algorithm* own = is_nccl() ? find_algorithm(nccl::algorithms_for(kind), name) : nullptr;
+  if (own == nullptr && name == "two-level" && is_nccl()) {
     return nullptr; // its parts would run among fewer ranks than the channels hold
   }
   return own != nullptr ? own : find_algorithm(algorithms_for(kind), name);

@@ -27,6 +27,12 @@ struct Protocol {
   bool pxn = false;
   double rails = 1;
   std::size_t wire_protocol = 0; // NCCL's: 0 to choose, else counted from 1
+
+  // NCCL's
+  Seconds channel_overhead = 0, connect_time = 0, proxy_latency = 0;
+  Seconds ll_step = 0, ll128_step = 0, simple_step = 0;
+  BytesPerSecond ll_channel_rate = unlimited, channel_rate = unlimited;
+  double peer_efficiency = 1, staging_efficiency = 1, network_efficiency = 1;
 };
 
 /// A communication library, read from its data files.
@@ -49,17 +55,14 @@ struct Library {
 
   /// Null if it has no algorithm of that name for the collective.
   const Algorithm* find(CollectiveKind kind, std::string_view name) const;
+  bool is_nccl() const { return !wire_protocols.empty(); }
 
   Protocol protocol;
   std::array<std::vector<Rule>, collective_names.size()> rules;
   std::string few_elements_allreduce; // stands in for Rabenseifner's where there are fewer elements than ranks
   bool fuses_reductions = false;      // sums data as it passes, at no cost of its own
   std::vector<Assumption> assumptions;
-
-  // NCCL's
-  std::vector<nccl::WireProtocol> wire_protocols;
-  Bytes chunk_bytes = 0;
-  Seconds launch_latency = 0;
+  std::vector<nccl::WireProtocol> wire_protocols; // NCCL's
 };
 
 } // namespace fabricast

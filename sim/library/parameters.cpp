@@ -98,10 +98,45 @@ std::vector<ProtocolField> declare_fields() {
   };
 }
 
+template <double Protocol::*member>
+ProtocolField efficiency(const char* name, const char* help, Cause cause, double spread) {
+  return quantity<member>(name, Dimension::fraction, 0.001, 1, help).under(cause).fit(Fitting::rated(0.05, 1, spread));
+}
+
+std::vector<ProtocolField> declare_nccl_fields() {
+  return {
+      time<&Protocol::channel_overhead>("channel-overhead", "Time to start each channel of a call that has several")
+          .fit(Fitting::smooth(10e-9, 10e-6, 3)),
+      time<&Protocol::connect_time>("connect-time", "Time to connect each channel, in a code that does not warm up")
+          .fit(Fitting::smooth(0, 0.1, 4)),
+      time<&Protocol::proxy_latency>("proxy-latency", "Latency that the CPU threads which drive the NICs add to a hop")
+          .fit(Fitting::smooth(0.5e-6, 200e-6)),
+      time<&Protocol::ll_step>("ll-step", "A GPU's fixed time to take in a chunk and pass it on, under LL")
+          .fit(Fitting::smooth(10e-9, 5e-6)),
+      time<&Protocol::ll128_step>("ll128-step", "The same under LL128").fit(Fitting::smooth(0.2e-6, 20e-6)),
+      time<&Protocol::simple_step>("simple-step", "The same under Simple").fit(Fitting::smooth(0.5e-6, 50e-6)),
+      quantity<&Protocol::channel_rate>("channel-rate", Dimension::bandwidth, 1, unlimited,
+                                        "Rate at which one channel, a multiprocessor, copies")
+          .fit(Fitting::smooth(5e9, 100e9, 1.5)),
+      quantity<&Protocol::ll_channel_rate>("ll-channel-rate", Dimension::bandwidth, 1, unlimited, "The same under LL")
+          .fit(Fitting::smooth(0.5e9, 20e9, 1.5)),
+      efficiency<&Protocol::peer_efficiency>(
+          "peer-efficiency", "Part of the links' rate reached by stores to another GPU", Cause::nvlink, 1.1),
+      efficiency<&Protocol::staging_efficiency>("staging-efficiency", "The same through host memory, inside a node",
+                                                Cause::pcie, 1.6),
+      efficiency<&Protocol::network_efficiency>("network-efficiency", "The same between nodes", Cause::nic, 1.3)};
+}
+
 } // namespace
 
 const std::vector<ProtocolField>& protocol_fields() {
-  static const std::vector<ProtocolField> fields = declare_fields();
+  static const std::vector<ProtocolField> fields = [] {
+    std::vector<ProtocolField> all = declare_fields();
+    for (const ProtocolField& field : declare_nccl_fields()) {
+      all.push_back(field.only("nccl"));
+    }
+    return all;
+  }();
   return fields;
 }
 

@@ -50,6 +50,11 @@ Steps Selector::expand(const op::Collective& collective) {
             this,
             collective.communicator,
             collective.chunk_bytes};
+  if (collective.connects && library_.is_nccl()) {
+    op::Collective connected = collective;
+    connected.connects = false;
+    return in_turn(nccl::connect(call), expand(connected));
+  }
   if (!call.received.counts.empty() && (kind == CollectiveKind::allgatherv || kind == CollectiveKind::reduce_scatter)) {
     call.bytes = call.pieces(0, call.size) / call.size; // libraries choose by the mean block
   }
@@ -107,8 +112,10 @@ const NodeGroups& Selector::node_groups(const Communicator& communicator) {
   return node_groups_.try_emplace(&communicator, communicator, allocation_).first->second;
 }
 
-const nccl::Channels& Selector::channels(const Communicator& communicator) {
-  return channels_.try_emplace(&communicator, communicator, node_groups(communicator), allocation_).first->second;
+nccl::Channels& Selector::channels(const Communicator& communicator) {
+  return channels_
+      .try_emplace(&communicator, communicator, node_groups(communicator), allocation_, library_.protocol, known_paths_)
+      .first->second;
 }
 
 std::vector<AlgorithmUse> Selector::used() const {

@@ -28,7 +28,7 @@ public:
 
   const Library& library() const { return library_; }
   const NodeGroups& node_groups(const Communicator& communicator);
-  const nccl::Channels& channels(const Communicator& communicator);
+  nccl::Channels& channels(const Communicator& communicator);
   /// Says how the algorithm that was chosen last runs under NCCL.
   void note(std::string_view protocol, std::size_t channels);
 
@@ -54,6 +54,7 @@ private:
   std::size_t last_used_ = 0;
   std::unordered_map<const Communicator*, NodeGroups> node_groups_;
   std::unordered_map<const Communicator*, nccl::Channels> channels_;
+  nccl::KnownPaths known_paths_;
 };
 
 } // namespace fabricast

@@ -1,16 +1,21 @@
 #include "sim/nccl/algorithms.hpp"
 
 #include <bit>
+#include <numeric>
+#include <utility>
 
 #include "sim/collectives/trees.hpp"
 #include "sim/library/selector.hpp"
+#include "sim/nccl/pipeline.hpp"
 
 namespace fabricast::nccl {
 namespace {
 
 using enum CollectiveKind;
 
-const Channels& channels_of(const Call& call) {
+constexpr int buffered_chunks = 8; // that a connection holds
+
+Channels& channels_of(const Call& call) {
   return call.selector->channels(*call.communicator);
 }
 
@@ -18,16 +23,23 @@ Plan plan_for(const Call& call, CollectiveKind kind, Shape shape) {
   return plan(call.selector->library().wire_protocols, kind, shape, channels_of(call), call.bytes);
 }
 
-Plan adopt_plan(const Call& call, CollectiveKind kind, Shape shape) {
-  const Plan chosen = plan_for(call, kind, shape);
-  call.selector->note(chosen.protocol->name, chosen.rings.size());
-  return chosen;
-}
+/// A call that is about to run, as one rank sees it.
+struct Launch {
+  /// `call.bytes` is the whole buffer.
+  Launch(const Call& call, CollectiveKind kind, Shape shape)
+      : plan(plan_for(call, kind, shape)),
+        pipeline(call.selector->library().protocol, channels_of(call), plan, shape, call.bytes),
+        start(channel_start(call.selector->library().protocol, plan.channels)) {
+    call.selector->note(plan.protocol->name, plan.channels);
+    const int root = kind == bcast ? call.root : kind == reduce ? call.size + call.root : -1;
+    follows_its_like = std::exchange(channels_of(call).last_roots[call.me], root) == root;
+  }
 
-/// The part of a plan's latency that the call's overhead has not already paid.
-Seconds after_launch(const Call& call, Seconds latency) {
-  return std::max(0.0, latency - call.selector->library().launch_latency);
-}
+  Plan plan;
+  Pipeline pipeline;
+  Seconds start;
+  bool follows_its_like;
+};
 
 /// One of `parts` shares of the bytes, as a flow that is waited for later.
 Step flow(const Plan& plan, int to, Bytes bytes, std::size_t parts, int from) {
@@ -36,34 +48,35 @@ Step flow(const Plan& plan, int to, Bytes bytes, std::size_t parts, int from) {
           .bytes = share,
           .from = from,
           .then = Step::Then::go_on,
-          .efficiency = static_cast<float>(plan.efficiency)};
+          .efficiency = static_cast<float>(plan.protocol->payload)};
 }
 
 /// No GPU gets ahead of the others by more than a chunk, so all begin and end together.
-Steps in_lock_step(Call call, Plan plan, Steps flows) {
+Steps in_lock_step(Seconds before, Steps flows, Seconds after) {
+  co_yield Step::pause(before);
   co_yield Step::wait(Step::Then::meet);
   while (const Step* step = flows.next()) {
     co_yield *step;
   }
   co_yield Step::wait();
   co_yield Step::wait(Step::Then::meet);
-  co_yield Step::pause(after_launch(call, plan.latency - plan.local_hop)); // the flows have paid for one hop
+  co_yield Step::pause(after);
 }
 
 Steps ring_flows(Call call, Plan plan, int turns) {
-  const std::span<const Channel> rings = plan.rings;
   const Bytes bytes = turns * (call.bytes - call.bytes / call.size);
-  for (const Channel& ring : rings) {
+  for (const Ring& ring : plan.rings) {
     const int place = ring.place_of[call.me];
-    co_yield flow(plan, ring.order[call.at(place, 1)], bytes, rings.size(), ring.order[call.at(place, -1)]);
+    co_yield flow(plan, ring.order[call.at(place, 1)], bytes, plan.rings.size(), ring.order[call.at(place, -1)]);
   }
 }
 
 template <CollectiveKind kind>
 Steps round_rings(Call call) {
   const Call whole = kind == allreduce ? call : call.whole();
-  const Plan plan = adopt_plan(whole, kind, Shape::ring);
-  return in_lock_step(call, plan, ring_flows(whole, plan, kind == allreduce ? 2 : 1));
+  const Launch launch(whole, kind, Shape::ring);
+  return in_lock_step(launch.start, ring_flows(whole, launch.plan, kind == allreduce ? 2 : 1),
+                      launch.pipeline.beyond_ring_flows(kind));
 }
 
 /// A binary tree over nodes numbered in order, in which the odd ones are leaves and node 0 is above the top.
@@ -91,7 +104,7 @@ Steps tree_flows(Call call, Plan plan) {
   const Channels& channels = channels_of(call);
   const int nodes = channels.nodes();
   const int node = call.selector->node_groups(*call.communicator).group_of[call.me];
-  for (const Channel& ring : plan.rings) {
+  for (const Ring& ring : plan.rings) {
     const int place = ring.place_of[call.me];
     for (const int other : {place - 1, place + 1}) {
       if (other >= channels.node_starts[node] && other < channels.node_starts[node + 1]) {
@@ -116,39 +129,82 @@ Steps tree_flows(Call call, Plan plan) {
 }
 
 Steps over_trees(Call call) {
-  const Plan plan = adopt_plan(call, allreduce, Shape::tree);
-  return in_lock_step(call, plan, tree_flows(call, plan));
+  const Launch launch(call, allreduce, Shape::tree);
+  return in_lock_step(launch.start, tree_flows(call, launch.plan), launch.pipeline.beyond_tree_flows());
 }
 
-/// Along each ring, cut at the root. The first channel relays chunk by chunk, which orders the ranks' starts and ends;
-/// the others visit the ranks in other orders, so they follow it.
-template <CollectiveKind kind>
-Steps along_rings(Call call) {
-  const Plan plan = adopt_plan(call, kind, Shape::ring);
-  const std::span<const Channel> rings = plan.rings;
-  const std::vector<int>& node_of = call.selector->node_groups(*call.communicator).group_of;
-  const auto neighbour = [&call](const Channel& ring, int direction) {
-    const int other = ring.order[call.at(ring.place_of[call.me], direction)];
-    const bool is_cut = (direction > 0) == (kind == bcast) ? other == call.root : call.me == call.root;
-    return is_cut ? -1 : other;
-  };
-  co_yield Step::pause(after_launch(call, plan.base));
-  const bool relays = neighbour(rings.front(), -1) >= 0;
-  for (std::size_t ring = rings.size(); ring-- > 0;) {
-    co_yield Step::receive(neighbour(rings[ring], -1),
-                           ring == 0 && relays ? Step::Then::wait_for_head : Step::Then::go_on);
+/// A rank's neighbours on a ring that is cut at the root; -1 at its ends.
+struct Chain {
+  Chain(const Call& call, CollectiveKind kind, const Ring& ring)
+      : from(ring.order[call.at(ring.place_of[call.me], -1)]), to(ring.order[call.at(ring.place_of[call.me], 1)]) {
+    from = (kind == bcast ? call.me : from) == call.root ? -1 : from;
+    to = (kind == bcast ? to : call.me) == call.root ? -1 : to;
   }
-  for (std::size_t ring = rings.size(); ring-- > 0;) {
-    Step send = flow(plan, neighbour(rings[ring], 1), call.bytes, rings.size(), -1);
-    if (ring == 0 && send.to >= 0) {
-      send.latency = node_of[send.to] == node_of[call.me] ? plan.local_hop : plan.network_hop;
-      send.chunk_bytes = std::clamp<Bytes>(send.bytes, 1, call.selector->library().chunk_bytes);
-      send.relays = relays;
-    }
+
+  int from, to;
+};
+
+Steps chain_flows(Call call, Plan plan, CollectiveKind kind) {
+  for (const Ring& ring : plan.rings) {
+    const Chain chain(call, kind, ring);
+    co_yield flow(plan, chain.to, call.bytes, plan.rings.size(), chain.from);
+  }
+}
+
+/// The data fits in the connections' buffers, so no GPU waits for the next, and successive calls overlap.
+Steps chunk_by_chunk(Launch launch, Chain chain, Bytes bytes) {
+  const auto chunks = static_cast<int>(launch.pipeline.chunks());
+  Step send = flow(launch.plan, chain.to, bytes, chunks, -1);
+  send.latency = launch.pipeline.step();
+  send.is_buffered = true;
+  send.is_awaited = launch.pipeline.outruns_links();
+  co_yield Step::pause(launch.start);
+  for (int chunk = 0; chunk < chunks; ++chunk) {
+    co_yield Step::receive(chain.from);
     co_yield send;
+    co_yield Step::pause(launch.pipeline.copy_time() / chunks);
   }
   co_yield Step::wait();
+}
+
+Steps relayed(Launch launch, Chain chain, Bytes bytes) {
+  Step send = flow(launch.plan, chain.to, bytes, 1, -1);
+  send.latency = launch.pipeline.step();
+  send.relays = chain.from >= 0 && chain.to >= 0;
+  send.chunk_bytes = static_cast<Bytes>(static_cast<double>(bytes) / launch.pipeline.chunks());
+  co_yield Step::pause(launch.start);
+  co_yield Step::receive(chain.from, chain.from >= 0 ? Step::Then::wait_for_head : Step::Then::go_on);
+  co_yield send;
+  co_yield Step::pause(launch.pipeline.copy_time());
+  co_yield Step::wait();
   co_yield Step::wait(Step::Then::wait_for_relays);
+}
+
+template <CollectiveKind kind>
+Steps along_rings(Call call) {
+  const Launch launch(call, kind, Shape::ring);
+  if (launch.plan.rings.size() > 1) {
+    return in_lock_step(launch.start, chain_flows(call, launch.plan, kind),
+                        launch.pipeline.beyond_chain_flows(launch.follows_its_like));
+  }
+  const Chain chain(call, kind, launch.plan.rings.front());
+  return (launch.pipeline.chunks() <= buffered_chunks ? chunk_by_chunk : relayed)(launch, chain, call.bytes);
+}
+
+Steps only(Step step) {
+  co_yield step;
+}
+
+/// Grouped sends and receives take a channel for each peer, and more if the blocks fill them.
+Steps grouped(Call call) {
+  const Library& library = call.selector->library();
+  const std::span<const std::int64_t> counts = call.received.counts;
+  const Bytes bytes =
+      counts.empty() ? call.whole().bytes : std::reduce(counts.begin(), counts.end()) * call.received.unit;
+  const double filled = static_cast<double>(bytes) / library.wire_protocols.back().least_channel_bytes;
+  const double channels = std::min<double>(std::max(call.size - 1.0, filled), channels_of(call).count);
+  const Seconds start = channel_start(library.protocol, static_cast<int>(channels)) + library.protocol.simple_step;
+  return in_turn(only(Step::pause(start)), find_algorithm(alltoall_algorithms(), "linear")->steps(call));
 }
 
 std::string_view quicker_shape(const Call& call) {
@@ -158,12 +214,17 @@ std::string_view quicker_shape(const Call& call) {
 
 } // namespace
 
+Steps connect(Call call) {
+  return only(Step::pause(channels_of(call).count * call.selector->library().protocol.connect_time));
+}
+
 Algorithms algorithms_for(CollectiveKind kind) {
   static constexpr std::array<Algorithm, 3> for_allreduce = {
       {{"ring", round_rings<allreduce>}, {"tree", over_trees}, {"quickest", nullptr, quicker_shape}}};
   static constexpr Algorithm for_bcast{"ring", along_rings<bcast>};
   static constexpr Algorithm for_reduce{"ring", along_rings<reduce>};
   static constexpr Algorithm for_blocks{"ring", round_rings<allgather>};
+  static constexpr Algorithm for_alltoall{"linear", grouped};
   switch (kind) {
     case barrier:
     case allreduce:
@@ -176,6 +237,9 @@ Algorithms algorithms_for(CollectiveKind kind) {
     case allgather:
     case allgatherv:
       return {&for_blocks, 1};
+    case alltoall:
+    case alltoallv:
+      return {&for_alltoall, 1};
     default:
       return {};
   }

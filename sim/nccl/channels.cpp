@@ -1,7 +1,10 @@
 #include "sim/nccl/channels.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+
+#include "sim/library/library.hpp"
 
 namespace fabricast::nccl {
 namespace {
@@ -10,6 +13,10 @@ namespace {
 constexpr int most_local_rings = 6;
 /// The search takes the best hop first, so later tries seldom gain.
 constexpr int most_tries = 300;
+/// NCCL plans a ring for each NVLink's worth of bandwidth, and runs each on two multiprocessors.
+constexpr BytesPerSecond planned_ring_rate = 20e9;
+constexpr int channels_per_planned_ring = 2;
+constexpr int most_channels = 32;
 
 using Order = std::vector<int>; // indices of one node's members
 
@@ -148,10 +155,85 @@ std::vector<int> likeness(const Allocation& allocation, const std::vector<Endpoi
   return traits;
 }
 
+/// Sums up the hops of one sort.
+class Survey {
+public:
+  Survey(const Allocation& allocation, const Protocol& protocol) : allocation_(allocation), protocol_(protocol) {}
+
+  void add(const Hop& hop, bool loads_links) {
+    ++hops_;
+    latency_ += hop.proxy_latency;
+    for (std::size_t stop = 1; stop < hop.stops.size(); ++stop) {
+      const EndpointId from = hop.stops[stop - 1];
+      const EndpointId to = hop.stops[stop];
+      route_.clear();
+      if (from != to || (stop == 1 && from == hop.stops.back())) { // two ranks on one GPU copy through its memory
+        allocation_.append_route(from, to, route_);
+      }
+      latency_ +=
+          allocation_.endpoints[from].device != allocation_.endpoints[to].device ? protocol_.staging_latency : 0;
+      for (const LinkId id : route_) {
+        const Link& link = allocation_.links[id];
+        latency_ += link.latency;
+        if (loads_links) {
+          time_per_byte_ = std::max({time_per_byte_, (loads_[id] += 1 / hop.efficiency) / link.bandwidth,
+                                     1 / (hop.efficiency * link.flow_limit)});
+          nic_rate = std::min(nic_rate, link.kind == Cause::nic ? link.bandwidth : unlimited);
+        }
+      }
+    }
+  }
+
+  Channels::Links links(double rings) const {
+    return {time_per_byte_ > 0 ? rings / time_per_byte_ : unlimited, latency_ / std::max(hops_, 1)};
+  }
+
+  BytesPerSecond nic_rate = unlimited;
+
+private:
+  const Allocation& allocation_;
+  const Protocol& protocol_;
+  std::map<LinkId, double> loads_;
+  std::vector<LinkId> route_;
+  Seconds time_per_byte_ = 0, latency_ = 0;
+  int hops_ = 0;
+};
+
+/// Fills in the rates, the latencies and the number of channels, once the rings are laid.
+void survey(const Communicator& communicator, const Allocation& allocation, const Protocol& protocol,
+            Channels& channels) {
+  Survey local(allocation, protocol);
+  Survey network(allocation, protocol);
+  for (const Ring& ring : channels.rings) {
+    const auto hop_into = [&](int place) {
+      const auto gpu = [&](int at) {
+        return allocation.seats[communicator.members[ring.order[at % channels.gpus()]]].endpoint;
+      };
+      return Hop(allocation, protocol, gpu(place - 1), gpu(place));
+    };
+    for (int place = 1; place < channels.node_starts[1] + (channels.nodes() == 1 ? 1 : 0); ++place) {
+      const Hop hop = hop_into(place);
+      local.add(hop, true);
+      channels.uses_nvlink &= hop.is_nvlink;
+    }
+    for (int node = 1; node <= channels.nodes() && channels.nodes() > 1; ++node) {
+      network.add(hop_into(channels.node_starts[node]), node == 1 || node == channels.nodes());
+    }
+  }
+  const auto rings = static_cast<double>(channels.rings.size());
+  channels.local = local.links(rings);
+  channels.network = network.links(rings);
+  channels.planned_bandwidth = std::min(channels.local.bandwidth, rings * network.nic_rate);
+  const double planned_rings =
+      rings * std::max(1.0, std::round(channels.planned_bandwidth / rings / planned_ring_rate));
+  channels.count = static_cast<int>(std::min<double>(most_channels, channels_per_planned_ring * planned_rings));
+}
+
 } // namespace
 
-Channels::Channels(const Communicator& communicator, const NodeGroups& groups, const Allocation& allocation)
-    : node_starts{0} {
+Channels::Channels(const Communicator& communicator, const NodeGroups& groups, const Allocation& allocation,
+                   const Protocol& protocol, KnownPaths& known)
+    : node_starts{0}, last_roots(communicator.members.size(), -1) {
   const auto gpu_at = [&](int position) { return allocation.seats[communicator.members[position]].endpoint; };
   std::vector<std::vector<EndpointId>> nodes;
   std::size_t fewest_nics = communicator.members.size();
@@ -161,9 +243,10 @@ Channels::Channels(const Communicator& communicator, const NodeGroups& groups, c
     node_starts.push_back(node_starts.back() + static_cast<int>(positions.size()));
   }
 
-  std::map<std::vector<int>, std::vector<Order>> known;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    std::vector<Order>& orders = known[likeness(allocation, nodes[node])];
+    std::vector<int> traits = likeness(allocation, nodes[node]);
+    traits.push_back(nodes.size() == 1 ? 0 : static_cast<int>(fewest_nics));
+    std::vector<Order>& orders = known[traits];
     if (orders.empty()) {
       orders = nodes.size() == 1 ? local_rings(allocation, nodes[node])
                                  : through_paths(allocation, nodes[node], fewest_nics);
@@ -177,18 +260,7 @@ Channels::Channels(const Communicator& communicator, const NodeGroups& groups, c
       }
     }
   }
-
-  PathSearch first_node(allocation, nodes.front());
-  for (const Channel& ring : rings) {
-    for (int place = 0; place < node_starts[1]; ++place) {
-      const EndpointId from = gpu_at(ring.order[place]);
-      const EndpointId to = gpu_at(ring.order[(place + 1) % ring.order.size()]);
-      first_node.load(from, to, 1);
-      const PathClass path = allocation.path_class(from, to);
-      uses_nvlink &= path <= PathClass::nvlink || path == PathClass::network;
-    }
-  }
-  bus_bandwidth = static_cast<double>(rings.size()) / first_node.time_per_byte();
+  survey(communicator, allocation, protocol, *this);
 }
 
 } // namespace fabricast::nccl

@@ -6,55 +6,70 @@
 namespace fabricast::nccl {
 namespace {
 
-Plan plan_with(const WireProtocol& protocol, CollectiveKind kind, Shape shape, const Channels& channels, Bytes bytes) {
-  const WireProtocol::Costs& costs = protocol.by_shape[static_cast<std::size_t>(shape)];
-  const int gpus = channels.node_starts.back();
-  const int nodes = channels.nodes();
-  const BytesPerSecond limit = nodes == 1 ? protocol.local_limit : protocol.network_limit;
-  const auto filled = static_cast<std::size_t>(static_cast<double>(bytes) / protocol.least_channel_bytes);
-  Plan plan{.protocol = &protocol,
-            .rings = std::span(channels.rings).first(std::clamp<std::size_t>(filled, 1, channels.rings.size())),
-            .efficiency = std::min(costs.efficiency, limit == unlimited ? 1 : limit / channels.bus_bandwidth),
-            .base = costs.base,
-            .local_hop = channels.uses_nvlink ? costs.nvlink_hop : costs.pcie_hop,
-            .network_hop = costs.network_hop};
+constexpr int first_correction_bits = 7; // the table starts at 64 bytes
 
-  double crossings = 1; // how many times the buffer crosses the bus
+int width(Bytes number) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(number)));
+}
+
+Seconds estimate(const WireProtocol& protocol, CollectiveKind kind, Shape shape, const Channels& channels,
+                 Bytes bytes) {
+  const WireProtocol::Planning& costs = protocol.by_shape[static_cast<std::size_t>(shape)];
+  const int nodes = channels.nodes();
+  const std::size_t scale = std::min(nodes, 3) - 1;
+  const Seconds local_hop = channels.uses_nvlink ? costs.nvlink_hop : costs.pcie_hop;
+  const auto bus_time = [&](BytesPerSecond limit) {
+    const BytesPerSecond bus = std::min(channels.planned_bandwidth, limit) * costs.efficiency;
+    return static_cast<double>(bytes) /
+           std::min({bus, protocol.bus_limits[scale], protocol.channel_limit * channels.count});
+  };
+
   if (shape == Shape::tree) {
-    const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(nodes))) - 1;
-    const int chain_hops = gpus / nodes - 1;
-    plan.latency = 2 * (chain_hops * plan.local_hop + levels * plan.network_hop);
-    crossings = 2;
-  } else if (kind == CollectiveKind::bcast || kind == CollectiveKind::reduce) {
-    // NCCL counts on successive calls to overlap.
-    plan.latency = plan.local_hop;
-  } else {
-    const int turns = kind == CollectiveKind::allreduce ? 2 : 1;
-    const int hops = turns * (gpus - 1);
-    const int network_hops = nodes == 1 ? 0 : std::min(hops, turns == 2 ? 2 * nodes : nodes - 1);
-    plan.local_hop = std::max(plan.local_hop, nodes == 1 ? 0 : protocol.least_hop_across_nodes);
-    plan.latency = (hops - network_hops) * plan.local_hop + network_hops * plan.network_hop;
-    crossings = static_cast<double>(hops) / gpus;
+    const int levels = width(nodes) - 1;
+    const int chain_hops = channels.gpus() / nodes - 1;
+    const std::size_t size = std::max(0, width(bytes) - first_correction_bits);
+    const double correction = size < protocol.tree_corrections.size() ? protocol.tree_corrections[size] : 1;
+    return costs.base + 2 * (chain_hops * local_hop + levels * costs.network_hop) +
+           2 * bus_time(protocol.tree_channel_limits[scale] * channels.count) / correction;
   }
-  plan.latency += plan.base;
-  if (shape == Shape::ring && kind == CollectiveKind::allreduce && nodes > 1) {
-    plan.latency *= protocol.allreduce_plateau;
+  if (kind == CollectiveKind::bcast || kind == CollectiveKind::reduce) {
+    // Successive calls overlap only if all channels share a ring. Otherwise Simple's chunks count as a tree's hops.
+    const bool by_chunks = protocol.signal == WireProtocol::Signal::after_each_chunk && channels.rings.size() > 1;
+    const Seconds hop = by_chunks ? protocol.by_shape.back().network_hop : nodes > 1 ? costs.network_hop : local_hop;
+    return costs.base + hop * (channels.rings.size() > 1 ? channels.gpus() : 1) + bus_time(unlimited);
   }
-  plan.estimate = plan.latency + crossings * static_cast<double>(bytes) / (channels.bus_bandwidth * plan.efficiency);
-  return plan;
+  const RingSteps steps(kind, channels);
+  const Seconds latency =
+      costs.base + steps.across_nodes * costs.network_hop +
+      (steps.all - steps.across_nodes) * std::max(local_hop, nodes > 1 ? protocol.least_hop_across_nodes : 0);
+  return latency * (kind == CollectiveKind::allreduce && nodes > 1 ? protocol.allreduce_plateau : 1) +
+         bus_time(unlimited) * steps.all / channels.gpus();
 }
 
 } // namespace
 
+RingSteps::RingSteps(CollectiveKind kind, const Channels& channels) {
+  const int turns = kind == CollectiveKind::allreduce ? 2 : 1;
+  all = turns * (channels.gpus() - 1);
+  across_nodes = channels.nodes() == 1 ? 0 : std::min(all, turns * channels.nodes());
+}
+
 Plan plan(std::span<const WireProtocol> protocols, CollectiveKind kind, Shape shape, const Channels& channels,
           Bytes bytes) {
-  Plan best;
+  using enum WireProtocol::Signal;
+  Plan best{.protocol = &protocols.front()};
   for (const WireProtocol& protocol : protocols) {
-    if (channels.uses_nvlink || !protocol.needs_nvlink || protocols.size() == 1) {
-      const Plan other = plan_with(protocol, kind, shape, channels, bytes);
-      best = other.estimate < best.estimate ? other : best;
+    // Only NVLink delivers a whole line at once.
+    if (channels.uses_nvlink || protocol.signal != flag_in_each_line) {
+      if (const Seconds time = estimate(protocol, kind, shape, channels, bytes); time < best.estimate) {
+        best = {.protocol = &protocol, .estimate = time};
+      }
     }
   }
+  const int pieces = shape == Shape::ring && best.protocol->signal == flag_in_each_word ? channels.gpus() : 1;
+  const double filled = static_cast<double>(bytes) / (best.protocol->least_channel_bytes * pieces);
+  best.channels = static_cast<int>(std::clamp<double>(filled, 1, channels.count));
+  best.rings = std::span(channels.rings).first(std::min<std::size_t>(best.channels, channels.rings.size()));
   return best;
 }
 

@@ -62,6 +62,9 @@ public:
     outcome.solves = network_->solves();
     outcome.algorithms = selector_.used();
     outcome.assumptions = library_.assumptions;
+    if (host_computes_) {
+      std::ranges::copy(allocation_.host_assumptions, std::back_inserter(outcome.assumptions));
+    }
     if (tracer_) {
       Outcome with_all_links = outcome;
       transport_.report(with_all_links, allocation_.links.size());
@@ -232,7 +235,9 @@ private:
 
   void perform(Lane& lane, const op::Compute& compute) {
     lane.posts_left = std::min(lane.posts_left, few_posts);
-    work(lane, allocation_.processor_of(lane.rank).time_of(compute.kernel) * lane.noise(jitter_), compute.cause);
+    const Processor& processor = allocation_.processor_of(lane.rank);
+    host_computes_ |= compute.kernel.on_host;
+    work(lane, processor.time_of(compute.kernel, compute.cause) * lane.noise(jitter_), compute.cause);
   }
 
   void perform(Lane& lane, const op::Copy& copy) {
@@ -294,10 +299,11 @@ private:
         extras_[id].relayed.push_back(pipeline);
       }
       post_send(lane, {.envelope = {lane.rank, members[step.to], tag},
-                       .inbox = step.relays ? inbox_of(id, Use::relays) : id,
+                       .inbox = step.relays ? inbox_of(id, Use::relays) : (step.is_awaited ? id : none),
                        .bytes = step.bytes,
                        .pipeline = pipeline,
-                       .efficiency = step.efficiency});
+                       .efficiency = step.efficiency,
+                       .is_eager = step.is_buffered});
     }
     switch (step.then) {
       case Step::Then::go_on:
@@ -327,13 +333,13 @@ private:
     }
     lane.sending_since = std::min(lane.sending_since, lane.clock - lane.network_streak);
     Seconds overhead = library_.protocol.send_overhead;
-    send.is_eager = !synchronous && send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
+    send.is_eager |= !synchronous && send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
     if (send.is_eager) {
       overhead += static_cast<double>(send.bytes) / library_.protocol.eager_copy_rate;
     }
     if (send.is_eager && static_cast<double>(send.bytes) <= library_.protocol.buffered_eager_limit_bytes) {
       send.inbox = none;
-    } else {
+    } else if (send.inbox != none) {
       inboxes_.await(send.inbox);
     }
     lane.spend_overhead(overhead * send.repeats * lane.noise(jitter_));
@@ -355,7 +361,18 @@ private:
     lane.spend_overhead(turns * library_.protocol.peer_overhead);
     request.time = lane.clock;
     request.ledger = ledgers_.share(lane.ledger);
+    if (library_.is_nccl() && request.is_send) {
+      add_nccl_costs(request);
+    }
     transport_.post(request);
+  }
+
+  void add_nccl_costs(Post& send) {
+    const nccl::Hop hop(allocation_, library_.protocol, allocation_.seats[send.envelope.from].endpoint,
+                        allocation_.seats[send.envelope.to].endpoint);
+    send.efficiency *= static_cast<float>(hop.efficiency);
+    send.time += hop.proxy_latency * send.repeats;
+    ledgers_.edit(send.ledger)[Cause::latency] += hop.proxy_latency * send.repeats;
   }
 
   void wait_at(Lane& lane, InboxId inbox) {
@@ -386,6 +403,7 @@ private:
   const ReplayObservers& observers_;
   int lanes_per_rank_;
   bool in_time_order_;
+  bool host_computes_ = false; // beside a GPU
   double jitter_;
   std::unique_ptr<Tracer> tracer_; // of a watched replay
   Library library_;

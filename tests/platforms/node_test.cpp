@@ -58,7 +58,7 @@ TEST_CASE("NVLinks are bonded, directly or through a switch") {
 
   const Job bridged = place({{"platform", "a100-pcie"}}, {"nvlink.wiring=pairs"});
   CHECK(gpu_matrix(bridged).front() == "X NVL NODE NODE SYS SYS NODE");
-  CHECK(bridged.route(0, 3).size() == 4); // never through GPU 1 or 2
+  CHECK(bridged.route(0, 3).size() == 5); // four PCIe links and the root complex; never through GPU 1 or 2
 }
 
 TEST_CASE("A core's copy limits messages inside a node, but not a NIC's") {

@@ -6,6 +6,7 @@ fabricast_test(tools fabricast_test_scratch
   import_test.cpp
   library_test.cpp
   linpack_test.cpp
+  nccl_test.cpp
   packet_level_test.cpp
   prediction_test.cpp
   series_test.cpp

@@ -1,37 +1,6 @@
-#include <algorithm>
-#include <sstream>
-
-#include "tests/support.hpp"
-#include "tools/run.hpp"
+#include "tests/tools/predict.hpp"
 
 namespace fabricast::test {
-namespace {
-
-constexpr double gigabyte = 1e9;
-
-/// From words such as "nodes=2 nic.count=4": a name with a dot is a setting. Noise is off.
-Result predict(const std::string& workload, const std::string& words) {
-  Job job{workload, {{{"jitter", "0"}, {"skew", "0"}}}};
-  std::istringstream stream(words);
-  for (std::string word; stream >> word;) {
-    const std::string name = word.substr(0, word.find('='));
-    if (name.find('.') != std::string::npos) {
-      job.settings.push_back(word);
-    } else {
-      job.options.values[name] = word.substr(name.size() + 1);
-    }
-  }
-  return run(job);
-}
-
-bool crosses(const Result& result, const std::string& kind) {
-  return std::ranges::count(result.links, kind, &BusyLink::kind) > 0;
-}
-
-/// Nodes of eight GPUs on an NVSwitch, with four NICs of 10 GB/s.
-const std::string hgx = " platform=phoenix class=GPU-H200-HGX nic.bandwidth=10GB/s nic.efficiency=1 ";
-
-} // namespace
 
 TEST_CASE("two rails double a large message's rate, until PCIe limits it") {
   const std::string large = "bytes=1GB nic.efficiency=1 nic.bandwidth=10GB/s ";
@@ -43,12 +12,46 @@ TEST_CASE("two rails double a large message's rate, until PCIe limits it") {
 }
 
 TEST_CASE("GPUs exchange directly or through the host, by path class") {
-  const std::string pair = "platform=a100-pcie nodes=1 ranks=2 bytes=1GB ";
+  const std::string pair = "platform=a100-pcie nodes=1 ranks=2 bytes=1GB nccl.peer-efficiency=1 ";
   const Result beside = predict("pingpong", pair + "gpus=0,1");
   CHECK_FALSE(crosses(beside, "memory"));
   CHECK(predict("pingpong", pair + "gpus=0,2 bytes=8").time_s >
         predict("pingpong", pair + "gpus=0,2 bytes=8 nccl.peer-limit=SYS").time_s + 0.9e-6);
-  CHECK(predict("pingpong", pair + "gpus=0,2").time_s == near(beside.time_s, 1e-3)); // pipelined, so no slower alone
+  // Staging is pipelined, so only its efficiency slows a lone message.
+  CHECK(predict("pingpong", pair + "gpus=0,2 nccl.staging-efficiency=50%").time_s == near(2 * beside.time_s, 1e-3));
+}
+
+TEST_CASE("a root complex slows peers, and a second socket slows them more") {
+  const std::string pair =
+      "platform=a100-pcie nodes=1 ranks=2 bytes=1GB library=openmpi mpi.peer-limit=SYS pcie.generation=3 ";
+  const auto rate = [&](const std::string& gpus) { return gigabyte / predict("pingpong", pair + gpus).time_s; };
+  CHECK(rate("gpus=0,1") == near(15.76e9 * 0.82, 1e-3));
+  CHECK(rate("gpus=0,2") == near(10.28e9, 0.02)); // as measured on four such cards
+  CHECK(rate("gpus=0,4") == near(8.1e9, 0.02));
+  CHECK(rate("gpus=0,4 mpi.peer-limit=none") == near(rate("gpus=0,1"), 1e-3)); // host memory is no peer
+}
+
+TEST_CASE("a NIC that reads GPU memory slowly still reads host memory at its full rate") {
+  const std::string message = hgx + "bytes=1GB nic.gpudirect-efficiency=40% ";
+  CHECK(predict("pingpong", message).time_s == near(0.25, 1e-3));
+  CHECK(predict("pingpong", message + "nccl.gpudirect-limit=none").time_s == near(0.1, 1e-3));
+}
+
+TEST_CASE("packing on a GPU reaches a part of its memory bandwidth") {
+  const Result result = predict("fft", hgx +
+                                           "nodes=1 size=1024 grid=8x1 direction=forward gpu.launch=0 "
+                                           "gpu.memory-efficiency=1 gpu.packing-efficiency=25%");
+  const double box_bytes = 1024.0 * 1024 * 1024 * 16 / 8;
+  CHECK(std::ranges::find(result.phases, "packing", &TimeShare::name)->time_s == near(4 * box_bytes / 1.2e12));
+}
+
+TEST_CASE("a job on GPUs leans on the CPU's values only if it computes there") {
+  const auto leans_on_cpu = [](const std::string& panel) {
+    const Result result = predict("hpl", "platform=a100-sxm4 nodes=1 n=20000 panel=" + panel);
+    return std::ranges::count(result.assumptions, "cpu.gemm-efficiency", &LeanedOn::key) > 0;
+  };
+  CHECK(leans_on_cpu("cpu"));
+  CHECK_FALSE(leans_on_cpu("gpu"));
 }
 
 TEST_CASE("MPI that is not GPU-aware adds a whole copy at each end") {
@@ -77,40 +80,6 @@ TEST_CASE("PXN sends from the destination's rail") {
   // Rank 0 is beside NIC 0, and the last rank beside NIC 3.
   CHECK(rails_used(predict("pingpong", first_to_last)) > 0);
   CHECK(rails_used(predict("pingpong", first_to_last + "nccl.pxn=no")) == 0);
-}
-
-TEST_CASE("NCCL's rings use every NIC, and every NVLink of a mesh") {
-  for (const int nics : {1, 2, 4}) {
-    const Result result = predict("allreduce", hgx + "nodes=4 bytes=4GB nic.count=" + std::to_string(nics));
-    CHECK(result.algorithms.at(0).algorithm == "ring");
-    CHECK(result.time_s == near(2 * 4 * gigabyte * 31 / 32 / (nics * 10e9), 0.01));
-  }
-  const Result mesh = predict("allreduce", "platform=a100-sxm4 nodes=1 bytes=4GB");
-  CHECK(mesh.time_s == near(2 * 4 * gigabyte * 3 / 4 / (3 * mesh.links.at(0).bandwidth_bytes_per_s), 0.01));
-}
-
-TEST_CASE("NCCL's ring as one flow a hop agrees with the same ring message by message") {
-  const std::string job = hgx + "nodes=6 ranks-per-node=1 bytes=1GB algorithm=ring ";
-  // Reductions are fused in NCCL only, so they are taken out of MPI's time.
-  const Result expanded = predict("allreduce", job + "library=openmpi");
-  const Seconds reducing = std::ranges::find(expanded.phases, "compute", &TimeShare::name)->time_s;
-  CHECK(predict("allreduce", job).time_s == near(expanded.time_s - reducing, 0.01));
-}
-
-TEST_CASE("NCCL picks trees and LL for small messages, and rings and Simple for large ones") {
-  const Result small = predict("allreduce", hgx + "nodes=8 bytes=8");
-  CHECK(small.algorithms.at(0).algorithm == "tree");
-  CHECK_MENTIONS(small.algorithms.at(0).detail, "LL,");
-  CHECK(small.time_s == near(6.8e-6 + 2 * (7 * 0.6e-6 + 3 * 5e-6), 0.08));
-  CHECK_MENTIONS(predict("allreduce", hgx + "nodes=8 bytes=4GB").algorithms.at(0).detail, "Simple");
-  CHECK_MENTIONS(predict("allreduce", hgx + "nodes=8 bytes=8 nccl.protocol=LL128").algorithms.at(0).detail, "LL128");
-
-  // Each tree has an edge for each node but one, each node a chain of seven; data goes both ways along every edge.
-  for (const int nodes : {2, 3, 6, 11}) {
-    const Result tree =
-        predict("allreduce", hgx + "bytes=8MB algorithm=tree iterations=1 nodes=" + std::to_string(nodes));
-    CHECK(tree.bytes == Bytes{8'000'000} * 2 * (nodes * 7 + nodes - 1));
-  }
 }
 
 TEST_CASE("MPICH reduces inside each node before it crosses the network") {

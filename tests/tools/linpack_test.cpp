@@ -45,6 +45,18 @@ TEST_CASE("a lone rank runs HPL at the rate of its matrix products") {
   CHECK(figure("gflops", "hpl --n 100000 " + machine) == near(0.5 * 2.5 * 16, 0.01));
 }
 
+TEST_CASE("a lone GPU runs HPL-AI at its sustained FP16 rate, after a launch for each column of the diagonal") {
+  const auto lu_time = [](const std::string& more) {
+    return figure("lu_time_s",
+                  "hpl-ai --platform a100-sxm4 --ranks 1 --n 80000 --nb 400 --jitter 0 --set gpu.gemm-half-side=0 "
+                  "--set gpu.gemm-efficiency=1 --set gpu.fp16-tensor=10TFlop/s --set gpu.gemm-tile-bandwidth=1EB/s " +
+                      more);
+  };
+  const double products = 2.0 / 3 * 80000 * 80000 * 80000 / 10e12;
+  CHECK(lu_time("--set gpu.launch=0 --set gpu.fp16-sustained=50%") == near(2 * products, 0.01));
+  CHECK(lu_time("--set gpu.launch=1ms") - lu_time("--set gpu.launch=0") == near(80, 0.02));
+}
+
 TEST_CASE("HPL's look-ahead hides the panels behind the update") {
   const auto waiting = [](const std::string& depth) {
     const nlohmann::json result = predicted("hpl --n 40000 --grid 1x8 --depth " + depth);

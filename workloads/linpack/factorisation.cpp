@@ -16,24 +16,26 @@ op::Compute update(double m, double n, double k) {
   return {product(m, n, k, Precision::fp16, matrix_element_bytes, panel_element_bytes)};
 }
 
-op::Compute factor_diagonal(double width) {
-  return {{KernelKind::gemm, Precision::fp32, 2.0 / 3 * width * width * width, 2 * width * width * matrix_element_bytes,
-           std::min(width, inner_block)}};
+/// Each column waits for the one before, which on a GPU takes a launch. Inverting both triangles doubles the flops.
+op::Compute factor_diagonal(double width, bool inverts) {
+  return {{KernelKind::gemm, Precision::fp32, (inverts ? 2 : 1) * 2.0 / 3 * width * width * width,
+           2 * width * width * matrix_element_bytes, std::min(width, inner_block), static_cast<std::int32_t>(width)}};
 }
 
-/// A triangular solve in place, and a copy of its result in FP16.
-op::Compute form_panels(double length, double width) {
+/// A triangular solve in place, or an FP16 product with the inverse, and a copy of the result in FP16.
+op::Compute form_panels(double length, double width, bool inverts) {
   const double bytes = length * width * (3 * matrix_element_bytes + panel_element_bytes);
-  return {{KernelKind::gemm, Precision::fp32, length * width * width, bytes, std::min(length, width)}};
+  return {{KernelKind::gemm, inverts ? Precision::fp16 : Precision::fp32, (inverts ? 2 : 1) * length * width * width,
+           bytes, std::min(length, width)}};
 }
 
 /// Brings block row and column k up to date with `pending` columns of earlier panels, and forms the new panels.
-Stream<Operation> panel_work(Step step, std::int64_t pending, bool last) {
+Stream<Operation> panel_work(Step step, std::int64_t pending, bool last, bool inverts) {
   if (step.has_diagonal()) {
     if (pending > 0) {
       co_yield update(step.width, step.width, pending);
     }
-    co_yield factor_diagonal(step.width);
+    co_yield factor_diagonal(step.width, inverts && !last);
   }
   if (last) {
     co_return;
@@ -46,7 +48,7 @@ Stream<Operation> panel_work(Step step, std::int64_t pending, bool last) {
     co_yield op::Await{diagonal_arrived};
   }
   if (step.panel_length() > 0) {
-    co_yield form_panels(step.panel_length(), step.width);
+    co_yield form_panels(step.panel_length(), step.width, inverts);
   }
 }
 
@@ -72,7 +74,8 @@ Stream<Operation> Factorisation::computation(Rank rank) const {
         co_yield op::Await{panels_arrived};
       }
       const std::int64_t pending = std::min<std::int64_t>(k, depth) * problem_.nb;
-      for (Stream<Operation> part = panel_work(step, pending, k == last); const Operation* next = part.next();) {
+      for (Stream<Operation> part = panel_work(step, pending, k == last, habits_.inverts);
+           const Operation* next = part.next();) {
         co_yield *next;
       }
     }
@@ -99,6 +102,12 @@ Stream<Operation> Factorisation::broadcasts(Rank rank) const {
   op::Collective down_column = along_row;
   down_column.communicator = cell.down_column;
   down_column.position = cell.row;
+  for (const op::Collective* line : {&along_row, &down_column}) {
+    if (op::Collective first_use = *line; habits_.connects) {
+      first_use.connects = true;
+      co_yield first_use;
+    }
+  }
   for (std::int64_t k = 0; k + 1 < schedule_.steps(); ++k) {
     const Step step = schedule_.step(cell, k);
     along_row.root = step.owner_column;

@@ -11,7 +11,13 @@ inline constexpr Bytes panel_element_bytes = 2;  // FP16
 /// HPL-AI's LU without pivoting, in the order of rocHPL-MxP: one lane computes while another broadcasts.
 class Factorisation final : public Program {
 public:
-  Factorisation(const Problem& problem, const Schedule& schedule) : problem_(problem), schedule_(schedule) {}
+  struct Habits {
+    bool inverts = false;  // the diagonal's triangles, so that matrix units can form the panels
+    bool connects = false; // NCCL's channels, inside the timed run
+  };
+
+  Factorisation(const Problem& problem, const Schedule& schedule, Habits habits)
+      : problem_(problem), schedule_(schedule), habits_(habits) {}
 
   Rank ranks() const override { return problem_.grid.ranks(); }
   int lanes() const override { return 2; }
@@ -23,6 +29,7 @@ private:
 
   Problem problem_;
   Schedule schedule_;
+  Habits habits_;
 };
 
 } // namespace fabricast::linpack

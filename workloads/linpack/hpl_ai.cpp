@@ -40,9 +40,10 @@ Code open_code(bool under_nccl) {
           .panel_element_bytes = panel_element_bytes};
 }
 
-Method open_method(const Problem& problem) {
+Method open_method(const Problem& problem, Device device, bool under_nccl) {
+  const Factorisation::Habits habits{.inverts = device == Device::gpu, .connects = under_nccl && !problem.staged};
   return {
-      .factorise = [problem](const Schedule& schedule) { return std::make_unique<Factorisation>(problem, schedule); },
+      .factorise = [=](const Schedule& schedule) { return std::make_unique<Factorisation>(problem, schedule, habits); },
       .bytes_per_element = panel_element_bytes};
 }
 
@@ -70,10 +71,11 @@ Stream<Operation> refine(const Matrix& matrix, Rank rank, std::int64_t correctio
 std::unique_ptr<Plan> plan(const Options& options, const Resources& resources) {
   const auto variant = read_choice<Variant>(options, variant_option);
   const bool is_open = variant == Variant::open;
-  const Problem problem = read_problem(
-      options, resources,
-      is_open ? open_code(library_name(options, resources.device) == "nccl") : nvidia_code(resources.has_nvlink));
-  Method method = is_open ? open_method(problem) : pivoted_lu(problem, nvidia_arithmetic, resources.device, {});
+  const bool under_nccl = library_name(options, resources.device) == "nccl";
+  const Problem problem =
+      read_problem(options, resources, is_open ? open_code(under_nccl) : nvidia_code(resources.has_nvlink));
+  Method method = is_open ? open_method(problem, resources.device, under_nccl)
+                          : pivoted_lu(problem, nvidia_arithmetic, resources.device, {});
   const std::int64_t corrections = options.integer(corrections_option).value_or(0);
   method.solve = [corrections](const Matrix& matrix, Rank rank) { return refine(matrix, rank, corrections); };
   Options chosen = problem.as_options();
