@@ -141,7 +141,7 @@ struct Collective {
   // Set by codes that bring their own algorithm (HPL's broadcasts); otherwise the library chooses.
   std::string_view algorithm;
   Bytes chunk_bytes = 0; // of a pipelined ring; 0 forwards the message whole
-  bool connects = false; // under NCCL it moves no data, and stands for the set-up that a first use would pay
+  bool connects = false; // under NCCL it first pays for setting up the communicator's channels
 };
 
 } // namespace op

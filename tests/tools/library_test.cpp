@@ -43,6 +43,7 @@ TEST_CASE("packing on a GPU reaches a part of its memory bandwidth") {
                                            "gpu.memory-efficiency=1 gpu.packing-efficiency=25%");
   const double box_bytes = 1024.0 * 1024 * 1024 * 16 / 8;
   CHECK(std::ranges::find(result.phases, "packing", &TimeShare::name)->time_s == near(4 * box_bytes / 1.2e12));
+  CHECK(predict("memcpy", hgx + "ranks=1 bytes=12GB gpu.memory-efficiency=1").time_s == near(24e9 / 4.8e12, 1e-3));
 }
 
 TEST_CASE("a job on GPUs leans on the CPU's values only if it computes there") {

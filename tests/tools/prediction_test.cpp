@@ -101,8 +101,8 @@ TEST_CASE("two GPUs behind one uplink get half each") {
   const Job job{
       "fft",
       {{{"ranks", "4"}, {"nodes", "1"}, {"size", "1024"}, {"grid", "2x2"}, {"direction", "forward"}, {"jitter", "0"}}},
-      {"gpu.part=A100-PCIe-40GB", "gpu.count=4", "cpu.link-bandwidth=1TB/s", "nccl.peer-limit=SYS",
-       "pcie.generation=3", "pcie.root-efficiency=1", "pcie.socket-efficiency=1"}};
+      {"gpu.part=A100-PCIe-40GB", "gpu.count=4", "cpu.link-bandwidth=1TB/s", "nccl.peer-limit=SYS", "pcie.generation=3",
+       "pcie.root-efficiency=1", "pcie.socket-efficiency=1"}};
   const auto pcie_time = [&](const std::string& layout) {
     const Result result = run(with_setting(job, "pcie.layout=" + layout));
     REQUIRE(result.bottleneck == "pcie");

@@ -44,7 +44,7 @@ TEST_CASE("each group does the whole pattern, and the ranks after them idle") {
 
 TEST_CASE("local kernels do their own benchmarks' work on every rank") {
   const Words copy{{"bytes", "100"}, {"iterations", "2"}};
-  CHECK(tally_of(*plan_of("memcpy", copy, {3, Device::gpu})).packed_bytes == 3 * 2 * 200);
+  CHECK(tally_of(*plan_of("memcpy", copy, {3})).packed_bytes == 3 * 2 * 300);
   const Words both_ways{{"bytes", "100"}, {"iterations", "2"}, {"to", "gpu"}, {"ways", "both"}};
   CHECK(tally_of(*plan_of("memcpy", both_ways, {3, Device::gpu})).copied_bytes == 3 * 2 * 200);
   CHECK_MENTIONS(refusal([&] { plan_of("memcpy", both_ways, {3}); }), "--device gpu");

@@ -30,7 +30,8 @@ public:
       : Microbenchmark(options, resources, Demand{1, 1, 2}.times(resources.ranks)),
         target_(read_choice<Target>(options, to_option)),
         both_ways_(read_choice<bool>(options, ways_parameter())),
-        passes_(resources.device == Device::cpu ? 3 : 2) {
+        passes_(resources.device == Device::cpu ? 3 : 2),
+        cause_(resources.device == Device::cpu ? Cause::packing : Cause::compute) {
     if (target_ != Target::same && resources.device != Device::gpu) {
       throw InputError("--to gpu and --to cpu need ranks on GPUs; use --device gpu on a class that has them");
     }
@@ -51,7 +52,7 @@ public:
   Stream<Operation> operations(Rank /*rank*/, int lane) const override {
     for (std::int64_t done = 0; done < iterations(); ++done) {
       if (target_ == Target::same) {
-        co_yield op::Compute{{.memory_bytes = passes_ * bytes(), .footprint_bytes = 2.0 * bytes()}, Cause::packing};
+        co_yield op::Compute{{.memory_bytes = passes_ * bytes(), .footprint_bytes = 2.0 * bytes()}, cause_};
       } else {
         co_yield op::Copy{bytes(), (target_ == Target::cpu) == (lane == 0) ? Device::cpu : Device::gpu};
       }
@@ -62,6 +63,7 @@ private:
   Target target_;
   bool both_ways_;
   double passes_; // over memory; a CPU reads a line before it overwrites it
+  Cause cause_;   // on a GPU packing has a stride, and is slower than a plain copy
 };
 
 /// C = C - A B, as Linpack's update charges it.
