@@ -68,7 +68,7 @@ void scale_links(double factor, Seconds duration, std::vector<LinkLoad>& links) 
 bool fills_a_pipeline(const Program& program, const Loop& loop) {
   Stream<Operation> operations = program.operations(0, 0);
   const auto* first = std::get_if<op::Collective>(operations.next());
-  return loop.operations > 1 && first != nullptr &&
+  return loop.operations > 1 && program.lanes() == 1 && !program.has_wildcards() && first != nullptr &&
          (first->kind == CollectiveKind::bcast || first->kind == CollectiveKind::reduce);
 }
 
