@@ -68,11 +68,12 @@ std::vector<std::string> plausible_ends(const std::string& key, const std::strin
   if (!parameter.dimension) {
     return other_choices(parameter, value);
   }
-  if (parameter.name == "cpu.cores" || parameter.name == "gpu.count") { // they would change the job itself
+  // With another of these it would be another job, or another kind of fabric.
+  if (parameter.name == "cpu.cores" || parameter.name == "gpu.count" || parameter.name == "fabric.levels") {
     return {};
   }
   const double assumed = parameter.parse_number(value);
-  const bool goes_in_steps = parameter.name.ends_with("generation") || parameter.name == "fabric.levels";
+  const bool goes_in_steps = parameter.name.ends_with("generation");
   const double factor = factor_of(parameter);
   const bool is_share = parameter.dimension == Dimension::fraction && assumed <= 1;
   std::vector<std::string> ends;

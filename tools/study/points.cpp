@@ -152,10 +152,10 @@ std::vector<Point> points_of(const Study& study) {
 std::vector<std::string> columns_of(const std::vector<Point>& points) {
   std::vector<std::string> columns;
   for (const Point& point : points) {
+    auto place = columns.begin(); // a new column follows the one before it in this point
     for (const Input& label : point.varied) {
-      if (std::ranges::count(columns, label.name) == 0) {
-        columns.push_back(label.name);
-      }
+      const auto known = std::ranges::find(columns, label.name);
+      place = std::next(known != columns.end() ? known : columns.insert(place, label.name));
     }
   }
   std::ranges::stable_partition(columns, [](const std::string& name) { return name != mix_axis; });

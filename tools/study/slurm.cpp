@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <thread>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -68,10 +69,11 @@ void submit(const JobArray& array, const SlurmOptions& options, const std::strin
   std::error_code ignored; // writing the script reports it
   fs::create_directory(folder, ignored);
   write_files({{folder / "job.sh", script_of(array, options)}});
+  const std::string logs = boost::replace_all_copy(folder.string(), "%", "%%");
   std::vector<std::string> words = {"sbatch"};
   words.insert(words.end(), options.sbatch.begin(), options.sbatch.end());
   words.insert(words.end(), {"--job-name=" + name, fmt::format("--array=1-{}", array.tasks),
-                             "--chdir=" + folder.string(), "--output=task-%a.log", folder / "job.sh"});
+                             "--output=" + logs + "/task-%a.log", folder / "job.sh"});
   if (const Said said = call(words); said.status != 0) {
     throw InputError("Slurm refused the job: {}; pass it options as --sbatch=--partition=NAME", said.text);
   }

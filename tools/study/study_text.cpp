@@ -90,6 +90,21 @@ std::string remarks_on(const Search& search, std::size_t index) {
   return fmt::format("{}", fmt::join(remarks, ", "));
 }
 
+/// Rows that differ in one label and in no figure become one, which lists those labels.
+std::vector<Row> joined_twins(const std::vector<Row>& rows, std::ptrdiff_t labels) {
+  std::vector<Row> joined = {rows.front()};
+  for (const Row& row : std::span(rows).subspan(1)) {
+    Row& last = joined.back();
+    const auto [theirs, ours] = std::mismatch(last.begin(), last.begin() + labels, row.begin());
+    if (ours != row.begin() + labels && std::equal(ours + 1, row.end(), theirs + 1)) {
+      *theirs += ", " + *ours;
+    } else {
+      joined.push_back(row);
+    }
+  }
+  return joined;
+}
+
 /// With prices or power, the front; else the fastest. The winners always.
 std::string candidates_table(const Sweep& sweep, const Search& search) {
   const std::vector<Candidate>& candidates = search.candidates;
@@ -118,7 +133,7 @@ std::string candidates_table(const Sweep& sweep, const Search& search) {
   return fmt::format("{} {} of {}{}\n", has_front ? "On the front:" : "The fastest", rows.size() - 1,
                      counted(std::ssize(candidates), "configuration"),
                      has_front ? ", which no other beats in time, cost and energy at once" : "") +
-         tidy_table(rows, columns.size());
+         tidy_table(joined_twins(rows, std::ssize(columns)), columns.size());
 }
 
 std::string failures(const Sweep& sweep) {

@@ -1,0 +1,1 @@
+#include "tests/study/studies.hpp"
