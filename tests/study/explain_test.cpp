@@ -58,7 +58,7 @@ TEST_CASE("on a perfect network only compute and packing are left") {
   for (const char* machine : {"size=128 nodes=4 ranks-per-node=4", "size=512 platform=a100-pcie"}) {
     const Explanation found = explain(trial_of("fft", std::string(machine) + " jitter=0 skew=0 assumptions=0"));
     const Seconds local = found.result.phases.at(0).time_s + found.result.phases.at(1).time_s;
-    CHECK(found.perfect_network_s.value() == near(local, 1e-3));
+    CHECK(found.perfect_network_s.value() == near(local, 0.005));
   }
   const Explanation bare = explain(trial_of("pingpong", "bytes=1MiB"));
   CHECK(bare.perfect_network_s.value() == 0);

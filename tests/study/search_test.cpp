@@ -124,6 +124,12 @@ TEST_CASE("tuning tries every grid, exchange and placement, beside the defaults"
   const std::vector<Point> points = points_of(study_of({.job = linpack, .searches = true}));
   CHECK(points.size() == 1 + 3 * 4);
   CHECK(labels_text(points.back().varied) == "grid=8x2 nb=384");
+
+  const Sweep partly = swept(
+      "job = { workload = 'fft', size = 16, ranks-per-node = 1, node.count = 2 }\n"
+      "vary = { grid = [], nodes = [3, 2] }");
+  CHECK(partly.points.size() == 1 + 3);
+  CHECK_MENTIONS(partly.points[0].finding.error, "needs 3 nodes");
 }
 
 } // namespace fabricast::test

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <filesystem>
 
 #include "platforms/description/description.hpp"
@@ -30,6 +31,12 @@ constexpr Argument sbatch{"--sbatch", "An option for sbatch, as in --sbatch=--pa
 constexpr Argument toml{"--toml", "Print a built-in study's file, to copy and change", "", nothing};
 constexpr Argument shards{"SHARD", "The output of each shard, with its .journal beside it", "", many, true};
 
+/// The relocatable archive's launcher says where it is, since the process is then that of the archive's loader.
+std::string own_path() {
+  const char* launcher = std::getenv("FABRICAST_PROGRAM");
+  return launcher != nullptr ? launcher : std::filesystem::read_symlink("/proc/self/exe");
+}
+
 Campaign campaign_of(const Request& request) {
   Campaign campaign{request.text(output), request.has(overwrite), request.text(shard)};
   if (request.has(slurm)) {
@@ -37,8 +44,7 @@ Campaign campaign_of(const Request& request) {
     if (request.has(tasks) && count < 1) {
       throw InputError("--tasks {}: give a whole number, 1 or more", request.text(tasks));
     }
-    campaign.slurm = {std::filesystem::read_symlink("/proc/self/exe"), static_cast<std::size_t>(count),
-                      request.list(sbatch)};
+    campaign.slurm = {own_path(), static_cast<std::size_t>(count), request.list(sbatch)};
   } else if (request.has(tasks) || request.has(sbatch)) {
     throw InputError("--tasks and --sbatch go with --slurm");
   }

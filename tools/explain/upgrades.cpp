@@ -101,8 +101,9 @@ private:
     const Inputs faster = scaled({"nic.bandwidth"}, 2);
     add("nic", "NICs and cables twice as fast", faster);
     const double usual_bytes = static_cast<double>(result.bytes) / std::max<std::int64_t>(1, result.messages);
-    if (message_cost_bytes_ > least_share * usual_bytes) {
-      add("message-rate", "NICs that send twice as many messages a second", scaled({"nic.message-rate"}, 2));
+    if (message_cost_bytes_ > least_share * usual_bytes || most_of("nic.connection-miss") > 0) {
+      add("message-rate", "NICs that send twice as many messages a second",
+          scaled({"nic.message-rate"}, 2) + scaled({"nic.connection-miss"}, 0.5));
     }
     Inputs untapered;
     for (const char* key : {"fabric.taper", "fabric.pod-taper"}) {
@@ -131,6 +132,30 @@ private:
     }
   }
 
+  Inputs lighter_library(const std::string& library) const {
+    const std::string family = library == "nccl" ? "nccl." : "mpi.";
+    const Protocol& protocol = library == "nccl" ? nccl_ : mpi_;
+    const std::pair<const char*, Seconds> costs[] = {{"send-overhead", protocol.send_overhead},
+                                                     {"receive-overhead", protocol.receive_overhead},
+                                                     {"call-overhead", protocol.call_overhead},
+                                                     {"peer-overhead", protocol.peer_overhead},
+                                                     {"block-overhead", protocol.block_overhead},
+                                                     {"handshake-overhead", protocol.handshake_overhead},
+                                                     {"packet-latency", protocol.packet_latency},
+                                                     {"gpu-latency", on_gpus_ ? protocol.gpu_latency : 0},
+                                                     {"staging-latency", on_gpus_ ? protocol.staging_latency : 0}};
+    Inputs changes;
+    for (const auto& [name, time] : costs) {
+      if (time > 0) {
+        changes.push_back(typed(family + name, time / 2));
+      }
+    }
+    if (protocol.eager_copy_rate != unlimited) {
+      changes.push_back(typed(family + "eager-copy-rate", protocol.eager_copy_rate * 2));
+    }
+    return changes;
+  }
+
   void add_delays(const Result& result) {
     std::vector<std::string> keys = {"cpu.link-latency", on_gpus_ ? "nvlink.latency" : "cpu.copy-latency"};
     if (on_gpus_ || result.nodes > 1) {
@@ -146,20 +171,7 @@ private:
     };
     std::ranges::stable_sort(keys, std::greater(), weight);
     add("latency", "half the latency on every link", scaled(keys, 0.5));
-
-    const std::string family = result.library == "nccl" ? "nccl." : "mpi.";
-    const Protocol& protocol = result.library == "nccl" ? nccl_ : mpi_;
-    Inputs lighter = {typed(family + "send-overhead", protocol.send_overhead / 2),
-                      typed(family + "receive-overhead", protocol.receive_overhead / 2),
-                      typed(family + "call-overhead", protocol.call_overhead / 2)};
-    if (protocol.eager_copy_rate != unlimited) {
-      lighter.push_back(typed(family + "eager-copy-rate", protocol.eager_copy_rate * 2));
-    }
-    if (on_gpus_) {
-      lighter = lighter + Inputs{typed(family + "gpu-latency", protocol.gpu_latency / 2),
-                                 typed(family + "staging-latency", protocol.staging_latency / 2)};
-    }
-    add("overhead", "a library that spends half as long on each message", lighter);
+    add("overhead", "a library that spends half as long on each message", lighter_library(result.library));
     if (std::ranges::find(result.critical_path, "skew", &TimeShare::name)->time_s > least_share * result.time_s) {
       add("skew", "ranks that start twice as close together", {typed("noise.skew", result.skew_s / 2), {"skew", ""}});
     }
@@ -242,6 +254,7 @@ Finding attempt_on_perfect_network(const Trial& trial) {
     for (Endpoint& endpoint : allocation.endpoints) {
       endpoint.message_cost_bytes = 0;
     }
+    allocation.connection_cache.miss = 0;
     allocation.literal = true;
     std::erase_if(allocation.library_settings,
                   [](const auto& setting) { return !setting.first.ends_with("eager-limit"); });

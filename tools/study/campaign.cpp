@@ -218,15 +218,18 @@ void run_on_cluster(Sitting& sitting, const StudyRequest& request, const Campaig
   const std::size_t asked = campaign.slurm->tasks > 0 ? campaign.slurm->tasks : usual_slurm_tasks;
   const JobArray array{command_of(request), campaign.output + ".slurm", sitting.digest(),
                        std::min(asked, sitting.planned())};
-  const auto collect = [&] {
+  const auto collect = [&](bool is_last) {
     for (const fs::path& shard : shards_in(array.folder)) {
-      sitting.absorb(read_journal(shard));
+      JournalContents contents = read_journal(shard);
+      std::erase_if(contents.findings, [&](const auto& entry) { return entry.second.may_pass_later && !is_last; });
+      sitting.absorb(contents);
     }
     progress("points on Slurm", sitting.planned() - sitting.missing(), sitting.planned());
   };
-  collect();
+  collect(false);
   if (sitting.missing() > 0) {
-    run_job_array(array, *campaign.slurm, collect);
+    run_job_array(array, *campaign.slurm, [&] { collect(false); });
+    collect(true);
   }
   if (sitting.missing() > 0) {
     throw std::runtime_error(

@@ -74,6 +74,9 @@ private:
       untuned.varied.push_back({name, ""});
     }
     finish(untuned, {}); // the defaults, to compare with
+    if (std::ranges::any_of(axes, [](const Axis& axis) { return axis.steps.empty(); })) {
+      return;
+    }
     std::vector<const Axis*> ahead;
     push(axes, ahead);
     descend(point, ahead, {});

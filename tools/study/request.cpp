@@ -80,7 +80,7 @@ Study study_of(const StudyRequest& request) {
   }
   study.searches = study.searches || request.searches;
   const Trial common = with_inputs({}, study.job);
-  if (study.searches && study.axes.empty() && !(common.job.workload + common.trace).empty()) {
+  if (request.searches && study.axes.empty() && study.mix.empty() && !(common.job.workload + common.trace).empty()) {
     for (const std::string& name : options_to_tune(common)) {
       study.axes.push_back({name});
     }

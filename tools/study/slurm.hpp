@@ -22,7 +22,7 @@ struct JobArray {
 };
 
 /// Submits the array unless it is still in the queue from an earlier call, and waits until it has left. It calls
-/// `look` now and then, and once at the end. Throws InputError if Slurm is missing or refuses the job.
+/// `look` now and then. Throws InputError if Slurm is missing or refuses the job.
 void run_job_array(const JobArray& array, const SlurmOptions& options, const std::function<void()>& look);
 
 /// The journals that tasks have begun in an array's folder.

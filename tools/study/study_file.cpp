@@ -72,6 +72,7 @@ public:
         study.axes.insert(study.axes.begin(), {std::string(case_axis), read_steps(node, word, {"vary"})});
       } else if (word == "mix") {
         study.mix = read_steps(node, word, {"weight"});
+        study.searches = true;
       } else if (word == "search") {
         read_search(node);
       } else if (word != "format") {

@@ -20,14 +20,16 @@ const Parameter* own_option(const Trial& trial, const std::string& name) {
   return found == own.end() ? nullptr : *found;
 }
 
-/// The ranks of the job, and their device.
-std::pair<Rank, Device> size_of(const Trial& trial) {
+/// The ranks of the job, and their device; no ranks if it cannot be placed.
+std::pair<Rank, Device> size_of(const Trial& trial) try {
   const std::string answer = in_worker([&] {
     const std::unique_ptr<Platform> platform = open_platform(trial.job);
     const PlacedJob placed = platform->place(trial.job.options, wish_of(workload_of(trial), trial.job.options));
     return fmt::format("{}{}", placed.allocation->ranks(), placed.allocation->device == Device::gpu ? " gpu" : "");
   });
   return {std::stoi(answer), answer.ends_with("gpu") ? Device::gpu : Device::cpu};
+} catch (const InputError&) { // its own point will say why
+  return {0, Device::cpu};
 }
 
 std::vector<std::string> grids_of(Rank ranks, bool is_linpack) {
@@ -72,6 +74,9 @@ std::vector<std::string> values_to_try(const std::string& name, const Trial& tri
   const Parameter* own = own_option(trial, name);
   if (own != nullptr && (name == "grid" || name == "nb")) {
     const auto [ranks, device] = size_of(trial);
+    if (ranks == 0) {
+      return {};
+    }
     return name == "nb" ? block_sizes(trial, device) : grids_of(ranks, own_option(trial, "nb") != nullptr);
   }
   if (name == option().placement.name) {

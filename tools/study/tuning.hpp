@@ -8,7 +8,8 @@ namespace fabricast::study {
 /// trial already gives are left out.
 std::vector<std::string> options_to_tune(const Trial& trial);
 
-/// The values of an input that are worth trying for a trial. Throws InputError if only the user can say.
+/// The values of an input that are worth trying for a trial; none if they depend on its size and it cannot be placed.
+/// Throws InputError if only the user can say.
 std::vector<std::string> values_to_try(const std::string& name, const Trial& trial);
 
 } // namespace fabricast::study
