@@ -55,11 +55,14 @@ TEST_CASE("a planted bottleneck is named, and its upgrade comes first") {
 }
 
 TEST_CASE("on a perfect network only compute and packing are left") {
-  for (const char* machine : {"size=128 nodes=4 ranks-per-node=4", "size=512 platform=a100-pcie"}) {
+  for (const char* machine : {"size=128 nodes=4 ranks-per-node=4", "size=512 platform=a100-pcie ranks=4"}) {
     const Explanation found = explain(trial_of("fft", std::string(machine) + " jitter=0 skew=0 assumptions=0"));
     const Seconds local = found.result.phases.at(0).time_s + found.result.phases.at(1).time_s;
-    CHECK(found.perfect_network_s.value() == near(local, 0.005));
+    CHECK(found.perfect_network_s.value() == near(local, 1e-3));
   }
+  const Explanation tiny =
+      explain(trial_of("allreduce", "platform=phoenix class=GPU-H200-HGX nodes=2 bytes=8 assumptions=0"));
+  CHECK(tiny.perfect_network_s.value() < 0.7 * tiny.result.time_s);
   const Explanation bare = explain(trial_of("pingpong", "bytes=1MiB"));
   CHECK(bare.perfect_network_s.value() == 0);
   CHECK_MENTIONS(all_of(bare.answer), "nothing but communicate");

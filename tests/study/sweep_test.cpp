@@ -100,7 +100,7 @@ TEST_CASE("weak scaling keeps each rank's memory, and compares rates") {
   const Sweep hpl = swept("scaling = 'weak'\njob = { workload = 'hpl', n = 2000 }\nvary.ranks = [1, 4]");
   CHECK(hpl.points[1].finding.result->options.at("n") == "4000");
   const Sweep ring =
-      swept("scaling = 'weak'\njob = { workload = 'sendrecv', ranks-per-node = 1, jitter = 0 }\nvary.nodes = [2, 8]");
+      swept("scaling = 'weak'\njob = { workload = 'sendrecv', ranks-per-node = 1, jitter = 0 }\nvary.nodes = [4, 16]");
   CHECK(ring.points[1].efficiency == near(1, 0.01));
 }
 

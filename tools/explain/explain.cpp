@@ -55,9 +55,11 @@ std::vector<Experiment> experiments_for(Explanation& found, const std::vector<Up
     experiments.push_back(
         {upgrade.description, [&, is_literal] { return attempt_with(upgrade, found.trial, is_literal); }, record});
   }
-  experiments.push_back(
-      {"a perfect network", [&] { return attempt_on_perfect_network(found.trial); },
-       [&](const Result& result) { found.perfect_network_s = time_for_same_work(result, found.result); }});
+  experiments.push_back({"a perfect network",
+                         [&] { return attempt_on_perfect_network(found.trial, found.result.library == "nccl"); },
+                         [&, base](const Result& result) {
+                           found.perfect_network_s = std::min(base, time_for_same_work(result, found.result));
+                         }});
   for (const Doubt& doubt : doubts) {
     const std::size_t index = found.sensitivities.size();
     found.sensitivities.push_back({doubt.key, doubt.value, doubt.reason});

@@ -50,7 +50,7 @@ std::string perfect_sentence(Seconds perfect, Seconds time) {
   }
   return fmt::format(
       "On a perfect network it would take {}, so no interconnect can make it more than {:.2f} times as fast.",
-      duration_text(perfect), std::max(1.0, time / perfect));
+      duration_text(perfect), time / perfect);
 }
 
 std::string change_text(const Sensitivity::End& end, Seconds base) {

@@ -245,11 +245,12 @@ Finding attempt_with(const Upgrade& upgrade, const Trial& trial, bool is_literal
                  [&](Allocation& allocation) { upgrade_literal(upgrade.name, allocation); });
 }
 
-Finding attempt_on_perfect_network(const Trial& trial) {
-  return attempt(trial, [](Allocation& allocation) {
-    constexpr BytesPerSecond boundless = 1e18; // NCCL divides rates by one another, so they must be finite
+Finding attempt_on_perfect_network(const Trial& trial, bool is_nccl) {
+  // NCCL's steps take fixed times on any network. MPI's take none, once the allocation is literal.
+  const Inputs as_mpi = is_nccl ? Inputs{{"library", "openmpi"}, {"algorithm", ""}} : Inputs();
+  return attempt(with_inputs(trial, as_mpi), [](Allocation& allocation) {
     for (Link& link : allocation.links) {
-      link = {unlimited, allocation.device == Device::gpu ? boundless : unlimited, 0, link.kind};
+      link = {.kind = link.kind};
     }
     for (Endpoint& endpoint : allocation.endpoints) {
       endpoint.message_cost_bytes = 0;

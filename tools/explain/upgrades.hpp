@@ -23,6 +23,6 @@ std::pair<Finding, std::vector<Upgrade>> survey(const Trial& trial);
 Finding attempt_with(const Upgrade& upgrade, const Trial& trial, bool is_literal);
 
 /// The trial where data moves at once and at no cost, inside the nodes too. For a worker process.
-Finding attempt_on_perfect_network(const Trial& trial);
+Finding attempt_on_perfect_network(const Trial& trial, bool is_nccl);
 
 } // namespace fabricast::study

@@ -42,13 +42,23 @@ double share_of(const Result& result, std::initializer_list<std::string_view> ca
 
 /// A link that does not limit the job as assumed may well do so if the assumption is wrong, so the shape of the network
 /// bears on all the time on the wire.
-double share_borne(const std::string& key, const Result& result) {
-  const std::string& name = parameter_of(key).name;
+double share_borne(const std::string& key, const Finding& finding) {
+  const Result& result = *finding.result;
+  const Parameter& parameter = parameter_of(key);
+  const std::string& name = parameter.name;
+  const bool is_under_one_switch = result.placement == "block" && finding.hardware && finding.hardware->switches <= 1;
+  if (is_under_one_switch && name.starts_with("fabric.") && parameter.dimension != Dimension::time) {
+    return 0;
+  }
   if (name == "fabric.taper" || name == "nic.count") {
     return share_of(result, {"nic", "pcie", "fabric"});
   }
   const auto leaned_on = std::ranges::find(result.assumptions, key, &LeanedOn::key);
   const double share = leaned_on == result.assumptions.end() ? 0 : leaned_on->share;
+  if (name.starts_with("nic.connection") && result.bytes > 0) { // a miss takes about as long as sending a page
+    constexpr double page_bytes = 4096;
+    return share * std::min(1.0, page_bytes * result.messages / result.bytes);
+  }
   return name == "fabric.routing" ? std::max(share, share_of(result, {"nic", "pcie", "fabric"}) / 4) : share;
 }
 
@@ -90,7 +100,7 @@ std::vector<std::string> plausible_ends(const std::string& key, const std::strin
 std::vector<Doubt> doubts_of(const Finding& finding) {
   std::vector<Doubt> doubts;
   for (const Assumption& assumed : finding.assumed) {
-    const double reach = share_borne(assumed.key, *finding.result) * (factor_of(parameter_of(assumed.key)) - 1);
+    const double reach = share_borne(assumed.key, finding) * (factor_of(parameter_of(assumed.key)) - 1);
     Doubt doubt{assumed.key, assumed.value, assumed.reason, plausible_ends(assumed.key, assumed.value), reach};
     if (reach > 0 && !doubt.ends.empty()) {
       doubts.push_back(std::move(doubt));
