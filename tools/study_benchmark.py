@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from yardstick import measure, print_row
+from yardstick import measure, print_header, print_row
 
 MACHINE = "fft --platform sdumont --class B710 --ranks-per-node 10"
 AROUND = "--vary nodes=90..108+2 --vary size=146..154+2 --vary nic.bandwidth=25Gb/s..200Gb/sx2"
@@ -40,9 +40,7 @@ def run_afresh(program: Path, case: Case) -> tuple[float, float, float]:
 def report_studies(program: Path, repeats: int, y_s: float) -> list[bool]:
     """Print the table, and say of each row whether it meets its target."""
     cores = len(os.sched_getaffinity(0))
-    print()
-    print_row("Study", "CPU s", "Ratio", f"Cores busy, of {cores}", "Peak MB", "Target", "Verdict")
-    print_row("---", "--:", "--:", "--:", "--:", "---", "---")
+    print_header("Study", "CPU s:", "Ratio:", f"Cores busy, of {cores}:", "Peak MB:", "Target", "Verdict")
     verdicts = []
     for case in CASES:
         cpu_s, wall_s, peak_mb = min(run_afresh(program, case) for _ in range(repeats))

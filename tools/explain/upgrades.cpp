@@ -142,6 +142,11 @@ private:
                                                      {"block-overhead", protocol.block_overhead},
                                                      {"handshake-overhead", protocol.handshake_overhead},
                                                      {"packet-latency", protocol.packet_latency},
+                                                     {"channel-overhead", protocol.channel_overhead},
+                                                     {"proxy-latency", protocol.proxy_latency},
+                                                     {"ll-step", protocol.ll_step},
+                                                     {"ll128-step", protocol.ll128_step},
+                                                     {"simple-step", protocol.simple_step},
                                                      {"gpu-latency", on_gpus_ ? protocol.gpu_latency : 0},
                                                      {"staging-latency", on_gpus_ ? protocol.staging_latency : 0}};
     Inputs changes;
