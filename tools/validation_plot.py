@@ -111,7 +111,8 @@ def plot(machine: Machine) -> str:
     times = [row[name] for rows, field, _, _ in shown for row in rows for name in (field, "measured_s")]
     errors = [error_of(row) for part in ("fit", "check", "suspect") for row in machine.rows(part)]
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "viewBox": f"0 0 {WIDTH} {HEIGHT}",
-                          "width": str(WIDTH), "font-family": "sans-serif", "font-size": "12", "fill": INK})
+                          "width": str(WIDTH), "height": str(HEIGHT), "font-family": "sans-serif", "font-size": "12",
+                          "fill": INK})
     add(svg, "title", f"{machine.name}: predicted against measured time")
     add(svg, "rect", width=WIDTH, height=HEIGHT, fill="white")
     measured = time_axis("measured", times)

@@ -36,18 +36,19 @@ std::string kept_text(const std::vector<FittedValue>& values) {
 
 std::string errors_text(const Calibration& calibration) {
   std::vector<Row> rows = {{"rows", "before", "after", "90th", "worst", ""}};
-  const auto add = [&](std::optional<std::size_t> file, const std::string& name) {
-    if (const Score after = score_of(calibration.after.rows, file); after.rows > 0) {
-      rows.push_back({std::to_string(after.rows), error_text(score_of(calibration.before.rows, file).median_error),
-                      error_text(after.median_error), error_text(after.p90_error), error_text(after.worst_error),
-                      name});
+  const auto add = [&](const Score& before, const Score& after, const std::string& name) {
+    if (after.rows > 0) {
+      rows.push_back({std::to_string(after.rows), error_text(before.median_error), error_text(after.median_error),
+                      error_text(after.p90_error), error_text(after.worst_error), name});
     }
   };
-  for (std::size_t file = 0; file < calibration.after.files.size(); ++file) {
-    add(file, calibration.after.files[file].path);
+  const Validation& before = calibration.before;
+  const Validation& after = calibration.after;
+  for (std::size_t file = 0; file < after.files.size(); ++file) {
+    add(score_of(rows_of(before.rows, file)), score_of(rows_of(after.rows, file)), after.files[file].path);
   }
-  if (calibration.after.files.size() > 1) {
-    add(std::nullopt, "all");
+  if (after.files.size() > 1) {
+    add(score_of(before.rows), score_of(after.rows), "all");
   }
   return "\nMedian error on the rows that the fit saw, before and after; other runs will miss by more\n" +
          table(rows, ">>>>><");

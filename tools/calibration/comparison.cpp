@@ -13,12 +13,17 @@ constexpr const char* size_option = "bytes";
 
 } // namespace
 
-Score score_of(const std::vector<Comparison>& rows, std::optional<std::size_t> file) {
+std::span<const Comparison> rows_of(const std::vector<Comparison>& rows, std::size_t file) {
+  return {std::ranges::lower_bound(rows, file, {}, &Comparison::file),
+          std::ranges::upper_bound(rows, file, {}, &Comparison::file)};
+}
+
+Score score_of(std::span<const Comparison> rows) {
   std::vector<double> errors;
   std::vector<double> sizes;
   double inside = 0;
   for (const Comparison& row : rows) {
-    if (row.simulated.ran() && file.value_or(row.file) == row.file) {
+    if (row.simulated.ran()) {
       errors.push_back(row.error());
       sizes.push_back(std::abs(row.error()));
       inside += row.is_inside() ? 1 : 0;

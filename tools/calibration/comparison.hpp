@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "tools/calibration/simulator.hpp"
 
 namespace fabricast {
@@ -26,8 +24,10 @@ struct Score {
   double coverage = 0; // the share of the measurements inside their interval or expected range
 };
 
-/// Of one file, or of all.
-Score score_of(const std::vector<Comparison>& rows, std::optional<std::size_t> file = {});
+Score score_of(std::span<const Comparison> rows);
+
+/// Those of one file, among rows that are in the order of their files.
+std::span<const Comparison> rows_of(const std::vector<Comparison>& rows, std::size_t file);
 
 /// The indices of the rows of each curve: those of one file that differ only in their size. They rise in size.
 std::vector<std::vector<std::size_t>> curves_of(const std::vector<Comparison>& rows);

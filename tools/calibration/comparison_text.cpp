@@ -53,9 +53,9 @@ std::string range_text(const calibration::Simulated& simulated) {
 std::string file_text(const Validation& validation, std::size_t file) {
   std::vector<const Comparison*> shown;
   std::vector<Words> jobs;
-  const Score score = score_of(validation.rows, file);
-  for (const Comparison& row : validation.rows) {
-    if (row.file == file && row.simulated.ran() && shown.size() < most_rows_shown) {
+  const Score score = score_of(rows_of(validation.rows, file));
+  for (const Comparison& row : rows_of(validation.rows, file)) {
+    if (row.simulated.ran() && shown.size() < most_rows_shown) {
       shown.push_back(&row);
       jobs.push_back(job_words(row.measurement));
     }
@@ -121,14 +121,21 @@ std::string score_text(const Score& score) {
 }
 
 std::string left_out_text(const Validation& validation) {
-  std::string text;
-  for (std::size_t file = 0; file < validation.files.size(); ++file) {
-    for (const std::string& sentence : validation.files[file].left_out) {
-      text += wrapped("  - ", validation.files[file].path + ": " + sentence);
+  std::map<std::string, Words> files_with;
+  for (const MeasurementFile& file : validation.files) {
+    for (const std::string& sentence : file.left_out) {
+      files_with[sentence].push_back(file.path);
     }
+  }
+  std::string text;
+  for (const auto& [sentence, paths] : files_with) {
+    const std::string others = paths.size() > 1 ? " and " + counted(std::ssize(paths) - 1, "other file") : "";
+    text += wrapped("  - ", fmt::format("{}{}: {}", paths.front(), others, sentence));
+  }
+  for (std::size_t file = 0; file < validation.files.size(); ++file) {
     std::map<std::string, std::vector<const Comparison*>> refused;
-    for (const Comparison& row : validation.rows) {
-      if (row.file == file && !row.simulated.ran()) {
+    for (const Comparison& row : rows_of(validation.rows, file)) {
+      if (!row.simulated.ran()) {
         refused[row.simulated.refusal].push_back(&row);
       }
     }

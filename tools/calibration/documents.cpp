@@ -43,7 +43,7 @@ Json describe_validation(const Validation& validation) {
     files.push_back({{"path", file.path},
                      {"kind", file.kind},
                      {"left_out", file.left_out},
-                     {"summary", score_of(validation.rows, files.size())}});
+                     {"summary", score_of(rows_of(validation.rows, files.size()))}});
   }
   Json health;
   if (validation.findings) {

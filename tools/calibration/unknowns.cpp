@@ -75,6 +75,10 @@ void add_class_values(const Key& key, const std::vector<const NodeClass*>& used,
     if (unknown == all.end()) {
       unknown = all.insert(unknown, {.key = &key, .scope = scope, .start = start->number});
     }
+    // The shape of a fabric is a fact, to be fitted only where it was guessed.
+    if (key.use == Use::spines && start->origin != Origin::assumed) {
+      unknown->held = "the platform states it";
+    }
     unknown->classes.push_back(node->name);
   }
 }
@@ -99,6 +103,8 @@ void hold(std::vector<Unknown>& unknowns, const Choice& choice) {
       unknown.held = "held as asked";
     } else if (unknown.start < unknown.fitting().least || unknown.start > unknown.fitting().most) {
       unknown.held = "the platform turns it off, or sets it beyond its bounds";
+    } else if (!only.empty()) {
+      unknown.held.clear();
     }
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "tools/calibration/health.hpp"
 
 namespace fabricast {
