@@ -10,7 +10,6 @@ using Indices = std::vector<std::size_t>;
 
 constexpr double most_row_cost = set_up_cost + 200;
 constexpr double telling_loss = 2;     // by which a threshold must beat another
-constexpr double telling_gain = 0.1;   // and by this part of the loss: where the model misses, the margin means less
 constexpr double widest_bracket = 4.5; // as a ratio of sizes
 
 double message_of(const Fit& fit, std::size_t row) {
@@ -78,6 +77,18 @@ Candidate try_size(const Fit& fit, std::size_t unknown, const std::map<std::size
   return candidate;
 }
 
+/// A lead means less where the model misses anyway. An outlier counts as a plain miss.
+double margin_at(const Fit& fit, const Candidate& best) {
+  constexpr double plain_miss = 4; // in scatters
+  constexpr double margin_per_miss = 0.06;
+  double margin = telling_loss;
+  for (const Surrogate::Row& row : best.surrogate.rows) {
+    const double miss = std::abs(std::log(row.model.time_at(best.point) / row.measured));
+    margin += margin_per_miss * row.weight * std::min(plain_miss, miss / fit.solution.scatters[row.group]);
+  }
+  return margin;
+}
+
 } // namespace
 
 std::optional<Bracket> find_threshold(Fit& fit, std::size_t unknown, Stepper& stepper,
@@ -95,8 +106,9 @@ std::optional<Bracket> find_threshold(Fit& fit, std::size_t unknown, Stepper& st
   std::ranges::transform(sizes, std::back_inserter(candidates),
                          [&](double size) { return try_size(fit, unknown, others, size); });
   const Candidate& best = *std::ranges::min_element(candidates, {}, &Candidate::loss);
+  const double margin = margin_at(fit, best);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (candidates[i].loss < (1 + telling_gain) * best.loss + telling_loss) {
+    if (candidates[i].loss < best.loss + margin) {
       bracket.least = std::min(bracket.least, candidates[i].size);
       bracket.most = i + 1 < candidates.size() ? candidates[i + 1].size : bounds.most;
     }
