@@ -31,6 +31,16 @@ std::vector<std::string> sources_of(const std::vector<std::size_t>& rows, const 
   return names;
 }
 
+std::vector<std::size_t> rows_probed_for(std::size_t unknown, const Fit& fit) {
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < fit.rows.size(); ++row) {
+    if (std::ranges::count(fit.surrogate.rows[row].model.terms, unknown, &LocalModel::Term::unknown) > 0) {
+      rows.push_back(row);
+    }
+  }
+  return rows;
+}
+
 void describe_fitted(const Unknown& unknown, double deviation, FittedValue& value) {
   const Fitting& fitting = unknown.fitting();
   const double at = unknown.coordinate_of(value.number);
@@ -97,6 +107,10 @@ std::vector<FittedValue> account_of(const std::vector<Unknown>& unknowns, const 
     } else if (fit.solution.is_fitted[i] || fit.point[i] != unknown.start) {
       value.sources = sources_of(evidence[i].rows, fit, files);
       describe_fitted(unknown, evidence[i].deviation, value);
+      if (value.sources.empty()) {
+        value.sources = sources_of(rows_probed_for(i, fit), fit, files);
+        value.note = "only a limit: it was moved until no run depended on it";
+      }
     } else if (!unknown.held.empty()) {
       value.status = "held";
       value.note = unknown.held;
