@@ -8,6 +8,7 @@ import { bottomAxis, bottomAxisHeight, leftAxis, leftAxisWidth, makeAxis } from 
 import { block, moved, ramp, rampHeight, sheet } from "./paper.js";
 
 const shades = 32;
+const rowsInOutline = 4;
 
 /**
  * Rank `r` fills the axis from `r - 0.5` to `r + 0.5`.
@@ -51,18 +52,25 @@ export function matrixChart(traffic, ranks, shown) {
     const receivers = makeAxis([], rankAxis("Receiving rank", 0, ranks), [left, left + side]);
     const offsetOf = (/** @type {number} */ group) => (side * Math.min(ranks, group * size)) / ranks;
 
-    const outlines = Array(shades).fill("");
-    traffic[shown].forEach((amount, cell) => {
-      const [row, column] = [Math.floor(cell / groups), cell % groups];
-      if (amount > 0) {
-        const [x, y] = [offsetOf(column), offsetOf(row)];
-        outlines[Math.round(share(amount) * (shades - 1))] += block(
-          left + x,
-          top + y,
-          offsetOf(column + 1) - x,
-          offsetOf(row + 1) - y,
-        );
-      }
+    // An outline for each shade in a few rows: a shape for each cell is slow to build, and one for all slow to fill.
+    const cells = d3.range(0, groups, rowsInOutline).flatMap((first) => {
+      const outlines = Array(shades).fill("");
+      traffic[shown].slice(first * groups, (first + rowsInOutline) * groups).forEach((amount, cell) => {
+        const [row, column] = [first + Math.floor(cell / groups), cell % groups];
+        if (amount > 0) {
+          const [x, y] = [offsetOf(column), offsetOf(row)];
+          outlines[Math.round(share(amount) * (shades - 1))] += block(
+            left + x,
+            top + y,
+            offsetOf(column + 1) - x,
+            offsetOf(row + 1) - y,
+          );
+        }
+      });
+      return outlines.map(
+        (d, shade) =>
+          d && svg("path", { d, fill: amountColour(shade / (shades - 1)), "shape-rendering": "crispEdges" }),
+      );
     });
     const surface = svg("path", { d: block(left, top, side, side), fill: "transparent", stroke: rule });
     withTipAt(surface, (x, y) => {
@@ -91,10 +99,7 @@ export function matrixChart(traffic, ranks, shown) {
           width - left - 10,
         ),
       ),
-      outlines.map(
-        (d, shade) =>
-          d && svg("path", { d, fill: amountColour(shade / (shades - 1)), "shape-rendering": "crispEdges" }),
-      ),
+      cells,
       leftAxis(senders, left),
       bottomAxis(receivers, top + side),
       surface,

@@ -105,46 +105,34 @@ function piecesIn({ ends }, { from, to }) {
   return d3.range(d3.bisectRight(ends, from), Math.min(ends.length, d3.bisectRight(ends, to) + 1));
 }
 
-/** Gathers bands into one outline for each phase: a browser draws those far quicker than a shape for each piece. */
-class Painter {
-  /**
-   * @param {Range} range
-   * @param {d3.Scale} x
-   */
-  constructor(range, x) {
-    this.range = range;
-    this.x = x;
-    this.outlines = phases.map(() => "");
-  }
-
-  /**
-   * @param {Band} band
-   * @param {number} top
-   * @param {number} height
-   */
-  paint(band, top, height) {
-    for (const piece of piecesIn(band, this.range)) {
-      const left = this.x(Math.max(this.range.from, startOf(band.ends, piece)));
-      const width = this.x(Math.min(this.range.to, band.ends[piece])) - left;
-      const fill = band.fills[piece];
-      if (typeof fill === "number") {
-        this.outlines[fill] += block(left, top, width, height);
-        continue;
-      }
-      let y = top + height;
-      fill.forEach((share, phase) => {
-        const part = share > 0 ? (height * share) / d3.sum(fill) : 0;
-        y -= part;
-        this.outlines[phase] += part > 0 ? block(left, y, width, part) : "";
-      });
+/**
+ * One outline for each phase: a browser draws those far quicker than a shape for each piece.
+ * @param {Band} band
+ * @param {d3.Scale} x Its domain is the time in view.
+ * @param {number} top
+ * @param {number} height
+ */
+function drawBand(band, x, top, height) {
+  const [from, to] = x.domain();
+  const outlines = phases.map(() => "");
+  for (const piece of piecesIn(band, { from, to })) {
+    const left = x(Math.max(from, startOf(band.ends, piece)));
+    const width = x(Math.min(to, band.ends[piece])) - left;
+    const fill = band.fills[piece];
+    if (typeof fill === "number") {
+      outlines[fill] += block(left, top, width, height);
+      continue;
     }
+    let y = top + height;
+    fill.forEach((share, phase) => {
+      const part = share > 0 ? (height * share) / d3.sum(fill) : 0;
+      y -= part;
+      outlines[phase] += part > 0 ? block(left, y, width, part) : "";
+    });
   }
-
-  shapes() {
-    return this.outlines.map(
-      (d, phase) => d && svg("path", { d, fill: phases[phase].colour, "shape-rendering": "crispEdges" }),
-    );
-  }
+  return outlines.map(
+    (d, phase) => d && svg("path", { d, fill: phases[phase].colour, "shape-rendering": "crispEdges" }),
+  );
 }
 
 /** @param {string} d */
@@ -211,25 +199,24 @@ function tipAt(band, moment) {
 
 /**
  * Where ranks can be told apart, a row is its own rank's alone. Otherwise it stands for the ranks up to the next.
- * Returns the step between the ranks that it drew.
- * @param {Painter} painter
  * @param {Band[]} bands
  * @param {number} stride
  * @param {Range} ranks
+ * @param {d3.Scale} x
  * @param {d3.Scale} y
  */
-function paintRanks(painter, bands, stride, ranks, y) {
+function drawRanks(bands, stride, ranks, x, y) {
   const [top, bottom] = y.range();
   const pitch = y(1) - y(0);
   const step = stride * Math.ceil(1 / (pitch * stride));
   const covered = pitch > 3 ? 1 : step;
-  for (let rank = Math.floor(ranks.from / step) * step; rank < ranks.to; rank += step) {
+  const rows = d3.range(Math.floor(ranks.from / step) * step, ranks.to, step).flatMap((rank) => {
     const [from, to] = [Math.max(top, y(rank - 0.5)), Math.min(bottom, y(rank + covered - 0.5))];
-    if (to > from) {
-      painter.paint(bands[rank / stride], from, to - from - (pitch > 6 ? Math.min(3, pitch / 8) : 0));
-    }
-  }
-  return step;
+    return to > from
+      ? drawBand(bands[rank / stride], x, from, to - from - (pitch > 6 ? Math.min(3, pitch / 8) : 0))
+      : [];
+  });
+  return { rows, step };
 }
 
 /**
@@ -306,10 +293,7 @@ export function timelineChart(timeline, ranks, view, zoom) {
     ]);
     const [x, y] = [horizontal.scale, vertical.scale];
 
-    const painter = new Painter(view.time, x);
-    painter.paint(profile, profileTop, 48);
-    painter.paint(path, pathTop, 18);
-    const step = paintRanks(painter, bands, stride, view.ranks, y);
+    const { rows, step } = drawRanks(bands, stride, view.ranks, x, y);
 
     const surface = withTipAt(svg("g", { class: "surface" }), (atX, atY) => {
       const row = bands[Math.floor(Math.round(y.invert(atY)) / stride)];
@@ -323,7 +307,9 @@ export function timelineChart(timeline, ranks, view, zoom) {
       width,
       bottom + bottomAxisHeight,
       key.element,
-      painter.shapes(),
+      drawBand(profile, x, profileTop, 48),
+      drawBand(path, x, pathTop, 18),
+      rows,
       heading(profileTop, "Share of all ranks in each phase"),
       heading(pathTop, "Along the critical path"),
       heading(top, step > 1 ? `One rank in ${step}${step > stride ? "; zoom in for more" : ""}` : "Each rank"),
