@@ -60,7 +60,7 @@ TEST_CASE("a lone GPU runs HPL-AI at its sustained FP16 rate, after a launch for
 TEST_CASE("HPL's look-ahead hides the panels behind the update") {
   const auto waiting = [](const std::string& depth) {
     const nlohmann::json result = predicted("hpl --n 40000 --grid 1x8 --depth " + depth);
-    return result.at("time_s").get<double>() - result.at("phases").at(0).at("time_s").get<double>();
+    return result.at("phases").back().at("time_s").get<double>();
   };
   CHECK(waiting("1") < waiting("0") / 2);
 }
