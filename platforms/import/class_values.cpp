@@ -82,7 +82,7 @@ void describe_gpus(const NodeFacts& facts, ValueWriter& out) {
 void describe_nics(const NodeFacts& facts, const Description& catalog, ValueWriter& out) {
   if (facts.port_rate) {
     const auto has_rate = [&](const Entry& part) {
-      return std::abs(part.values.number("nic.bandwidth") / facts.port_rate.value - 1) < 0.01;
+      return std::abs(part.values.number_or("nic.bandwidth", 0) / facts.port_rate.value - 1) < 0.01;
     };
     const std::vector<Entry>& parts = catalog.parts.at("nic");
     const auto same = std::ranges::find_if(parts, has_rate);

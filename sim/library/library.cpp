@@ -16,8 +16,12 @@ std::span<const EmbeddedFile> library_files();
 
 namespace {
 
-toml::table read_file(std::string_view name) {
-  return toml::parse(std::ranges::find(library_files(), name, &EmbeddedFile::name)->text, name);
+/// Parsed once, as that would be much of a small replay's time.
+const toml::table& read_file(std::string_view name) {
+  static std::map<std::string_view, toml::table> parsed;
+  const EmbeddedFile& file = *std::ranges::find(library_files(), name, &EmbeddedFile::name);
+  const auto found = parsed.find(file.name);
+  return found != parsed.end() ? found->second : parsed[file.name] = toml::parse(file.text, file.name);
 }
 
 using Entry = toml::node_view<const toml::node>;
@@ -73,7 +77,8 @@ nccl::WireProtocol read_wire_protocol(Entry entry, std::size_t index) {
 
 /// The family's values under the allocation's overrides.
 void read_protocol(const std::string& family, const Allocation& allocation, Library& library) {
-  const toml::table file = read_file(family + "-protocol");
+  const std::string name = family + "-protocol";
+  const toml::table& file = read_file(name);
   for (const ProtocolField& field : protocol_fields()) {
     const std::string key = family + "." + field.parameter.name;
     const Entry entry = file[field.parameter.name];
@@ -94,7 +99,7 @@ void read_protocol(const std::string& family, const Allocation& allocation, Libr
 } // namespace
 
 Library::Library(const std::string& name, const Allocation& allocation) {
-  const toml::table file = read_file(name);
+  const toml::table& file = read_file(name);
   if (file["gpu-only"] && allocation.device != Device::gpu) {
     throw InputError("--library {} runs only on GPUs; add --device gpu, or choose openmpi or mpich", name);
   }
