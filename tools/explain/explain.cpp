@@ -113,7 +113,7 @@ Json describe_sensitivity(const Sensitivity& sensitivity) {
 
 const Parameter& assumptions_parameter() {
   static const Parameter count{
-      "assumptions", "How many assumed values to simulate at the ends of their ranges", "6", Dimension::count, 0, 1000};
+      "assumptions", "How many assumed values to simulate at the ends of their ranges", "5", Dimension::count, 0, 1000};
   return count;
 }
 

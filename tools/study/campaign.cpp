@@ -234,7 +234,7 @@ void run_on_cluster(Sitting& sitting, const StudyRequest& request, const Campaig
   if (sitting.missing() > 0) {
     throw std::runtime_error(
         fmt::format("Slurm left {} unfinished; see the logs in '{}'. The same command submits them again",
-                    counted(sitting.missing(), "point"), array.folder.string()));
+                    counted(static_cast<std::int64_t>(sitting.missing()), "point"), array.folder.string()));
   }
 }
 
@@ -277,7 +277,7 @@ Sweep merge_shards(const std::vector<std::string>& shards, const Campaign& campa
   }
   if (sitting.missing() > 0) {
     throw InputError("the shards lack {} of {}; name every shard, and run again any that was stopped",
-                     sitting.missing(), counted(sitting.planned(), "point"));
+                     sitting.missing(), counted(static_cast<std::int64_t>(sitting.planned()), "point"));
   }
   return sitting.finish(progress);
 }

@@ -161,7 +161,7 @@ std::vector<std::string> columns_of(const std::vector<Point>& points) {
       place = std::next(known != columns.end() ? known : columns.insert(place, label.name));
     }
   }
-  std::ranges::stable_partition(columns, [](const std::string& name) { return name != mix_axis; });
+  std::stable_partition(columns.begin(), columns.end(), [](const std::string& name) { return name != mix_axis; });
   return columns;
 }
 

@@ -104,11 +104,12 @@ std::vector<std::string> keys_in_doubt(const Study& study, const std::vector<con
 
 /// Named by what it sets, if that is the same for every point that it touches. Empty if it touches none.
 std::string name_of_end(const std::vector<const Point*>& points, const std::string& key, std::size_t end) {
+  const std::string vague = key + (end > 0 ? " high" : " low");
   std::string name;
   for (const Point* point : points) {
     const std::vector<std::string> settings = at_end(*point, key, end).job.settings;
     if (settings != point->trial.job.settings) {
-      name = name.empty() || name == settings.back() ? settings.back() : key + (end > 0 ? " high" : " low");
+      name = name.empty() || name == settings.back() ? settings.back() : vague;
     }
   }
   return name;

@@ -156,7 +156,8 @@ std::string as_text(const Sweep& sweep) {
       sweep.search && !sweep.search->candidates.empty() ? candidates_table(sweep, *sweep.search) : points_table(sweep);
   text += failures(sweep) + paragraphs(sweep.answer) + paragraphs(sweep.notes);
   if (sweep.reused > 0) {
-    text += fmt::format("\nReused {} that an earlier command had finished.", counted(sweep.reused, "run"));
+    text += fmt::format("\nReused {} that an earlier command had finished.",
+                        counted(static_cast<std::int64_t>(sweep.reused), "run"));
   }
   if (!sweep.output.empty()) {
     text += fmt::format("\nWrote {} to {}.", counted(std::ssize(sweep.points), "row"), sweep.output);
