@@ -16,6 +16,7 @@ LARGE_FFT = "fft --size 2000"
 SPREAD = f"{FFT} --ranks-per-node 16"
 LONE = f"{FFT} --ranks-per-node 1"
 P2P = "--exchange p2p"
+PAIRWISE = "--algorithm pairwise"
 ALLTOALL = "alltoall --ranks 1009 --iterations 1"
 TORUS = "--set fabric.topology=torus"
 
@@ -34,14 +35,14 @@ RUNS = {
     "  faults": f"{SPREAD} --set fault.dead-links=node.leaf0.up0 --set fault.slow-links=node.leaf1.up3:25%",
     "  dragonfly": f"{SPREAD} --set fabric.topology=dragonfly",
     "  dragonfly+, adaptive": f"{SPREAD} --set fabric.topology=dragonfly+ --set fabric.routing=adaptive",
-    "  torus of 250 routers": f"{SPREAD} {TORUS}",
+    "  torus": f"{SPREAD} {TORUS}",
     "  graph": f"{SPREAD} --platform graph.toml",
     "FFT, 3750 ranks, mixed classes": "fft --size 1000 --platform sdumont --partition het_scal --device cpu "
     "--nodes 750 --ranks-per-node 5",
-    "FFT, 4000 ranks, 1 to a node": LONE,
+    "FFT, 4000 ranks, 1 to a node, pairwise": f"{LONE} {PAIRWISE}",
     "  p2p": f"{LONE} {P2P}",
     "  dragonfly, p2p": f"{LONE} --set fabric.topology=dragonfly {P2P}",
-    "  torus": f"{LONE} {TORUS}",
+    "  torus, pairwise": f"{LONE} {TORUS} {PAIRWISE}",
     "  torus, p2p": f"{LONE} {TORUS} {P2P}",
     "FFT, 16,384 nodes, torus, forward": f"{LARGE_FFT} --nodes 16384 --ranks-per-node 1 --direction forward {TORUS}",
     "FFT, 1600 GPUs, NCCL, rails": f"{LARGE_FFT} --platform a100-sxm4 --nodes 400 --set fabric.topology=rail-optimised",
