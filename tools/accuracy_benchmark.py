@@ -36,8 +36,8 @@ def report_accuracy(program: Path) -> list[bool]:
     for name, (case, seeds) in CASES.items():
         command = [str(program), "run", *case.split(), "--jitter", "20%", "--seeds", str(seeds), "--json"]
         default_s, tight_s = (
-            json.loads(measure(command + tolerance).output)["over_seeds"]["mean_s"]
-            for tolerance in ([], ["--tolerance", TIGHT_TOLERANCE])
+            json.loads(measure(each).output)["over_seeds"]["mean_s"]
+            for each in (command, [*command, "--tolerance", TIGHT_TOLERANCE])
         )
         difference = default_s / tight_s - 1
         verdicts.append(abs(difference) <= MOST_DIFFERENCE)

@@ -107,7 +107,7 @@ def write_inputs(program: Path, folder: Path) -> None:
 
 
 def report_path(name: str, usage: Usage, y_s: float) -> bool:
-    messages = json.loads(usage.output)["messages"]
+    messages: int = json.loads(usage.output)["messages"]
     allowed_s = y_s / START_UP_Y_OVER + y_s / MILLION_MESSAGES_Y_OVER * messages / 1e6
     print_row(
         name.replace("  ", "… "),

@@ -45,6 +45,12 @@ GrowingMemory::~GrowingMemory() {
   }
 }
 
+void GrowingMemory::halve() {
+  const std::size_t freed = bytes_ / 2 / huge_page_bytes * huge_page_bytes;
+  bytes_ -= freed;
+  munmap(static_cast<std::byte*>(start_) + bytes_, freed);
+}
+
 void GrowingMemory::grow(std::size_t least_bytes) {
   std::size_t bytes = std::max(least_bytes, bytes_ + (is_mapped(bytes_) ? bytes_ / 8 : bytes_));
   if (is_mapped(bytes)) {

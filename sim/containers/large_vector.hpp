@@ -24,8 +24,18 @@ public:
   std::size_t bytes() const { return bytes_; }
   /// Keeps the contents, but may move them. Throws std::bad_alloc.
   void grow(std::size_t least_bytes);
+  /// Gives memory back once far less of it is in use.
+  void trim(std::size_t used_bytes) {
+    if (4 * used_bytes + most_idle_bytes < bytes_) [[unlikely]] {
+      halve();
+    }
+  }
 
 private:
+  static constexpr std::size_t most_idle_bytes = std::size_t{8} << 20;
+
+  void halve();
+
   void* start_ = nullptr;
   std::size_t bytes_ = 0;
 };
@@ -48,7 +58,10 @@ public:
 
   /// The item must not be one of its own.
   void push_back(const Item& item) { std::construct_at(extend(1), item); }
-  Item pop_back() { return begin()[--size_]; }
+  Item pop_back() {
+    memory_.trim(size_ * sizeof(Item));
+    return begin()[--size_];
+  }
   void append(std::size_t count) { std::uninitialized_value_construct_n(extend(count), count); }
 
 private:
