@@ -69,7 +69,8 @@ REPLAYS = {
     "  gzipped": "fft.trace.gz",
     "  in SimGrid's format": "fft.ti",
     "  on a SimGrid XML platform": "fft.ti --platform tree.xml --hostfile tree.hosts",
-    "GOAL schedule, 1009 ranks": "shifts.goal",
+    "GOAL schedule, 1009 ranks": "steps.goal",
+    "  with sends that nothing waits for": "loose.goal",
 }
 
 GRAPH = """extends = "generic"
@@ -80,8 +81,8 @@ attach = "{}"
 """.format("; ".join(f"leaf{leaf} node-[{10 * leaf}-{10 * leaf + 9}]" for leaf in range(25)))
 
 
-def goal_shifts(ranks: int, steps: int) -> Iterator[str]:
-    """The first steps of a pairwise all-to-all."""
+def goal_shifts(ranks: int, steps: int, awaited: str) -> Iterator[str]:
+    """The first steps of a pairwise all-to-all. Each awaits the last one's receive (r), and perhaps its send (s)."""
     yield f"num_ranks {ranks}\n"
     for rank in range(ranks):
         yield f"rank {rank} {{\n"
@@ -89,14 +90,15 @@ def goal_shifts(ranks: int, steps: int) -> Iterator[str]:
             yield f"s{step}: send 4096b to {(rank + step) % ranks} tag 0\n"
             yield f"r{step}: recv 4096b from {(rank - step) % ranks} tag 0\n"
             if step > 1:
-                yield f"s{step} requires r{step - 1}\nr{step} requires r{step - 1}\n"
+                yield from (f"{call}{step} requires {last}{step - 1}\n" for call in "sr" for last in awaited)
         yield "}\n"
 
 
 def write_inputs(program: Path, folder: Path) -> None:
     Path(folder, "graph.toml").write_text(GRAPH)
-    with Path(folder, "shifts.goal").open("w") as schedule:
-        schedule.writelines(goal_shifts(1009, 300))
+    for name, awaited in (("steps.goal", "rs"), ("loose.goal", "r")):
+        with Path(folder, name).open("w") as schedule:
+            schedule.writelines(goal_shifts(1009, 300, awaited))
     for arguments in (
         f"trace {TRACED} -o fft.trace",
         f"trace {TRACED} -o fft.trace.gz",
