@@ -35,6 +35,7 @@ target_compile_definitions(fabricast_tools PUBLIC FABRICAST_VERSION="${PROJECT_V
 # Each of these adds its sources to the library.
 add_subdirectory(calibration)
 add_subdirectory(explain)
+add_subdirectory(lessons)
 add_subdirectory(measurements)
 add_subdirectory(report)
 add_subdirectory(study)

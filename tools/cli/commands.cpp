@@ -14,6 +14,7 @@ Command platform_command();
 Command import_command();
 Command calibrate_command();
 Command validate_command();
+Command lesson_command();
 Command kit_command();
 Command reference_command();
 Command manual_command();
@@ -32,6 +33,7 @@ std::vector<Command> commands() {
       import_command(),    //
       calibrate_command(), //
       validate_command(),  //
+      lesson_command(),    //
       kit_command(),       //
       reference_command(), //
       manual_command(),    //

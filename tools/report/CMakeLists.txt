@@ -17,12 +17,12 @@ find_file(D3_SCRIPT d3.min.js PATHS /usr/share/nodejs/d3/dist NO_DEFAULT_PATH RE
   DOC "The bundle of d3 version 5, from Debian's node-d3")
 set(D3_LICENCES "/usr/share/doc/node-d3*/copyright" CACHE STRING "The notices of the modules in that bundle")
 
-file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS ${web}/*.js ${web}/page.*)
+file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS ${web}/*.js ${web}/*.css ${web}/page.html)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web_sources} ${D3_SCRIPT})
 file(GLOB pages ${web}/pages/*.js)
 file(REMOVE_RECURSE ${gathered})
 execute_process(COMMAND ${ESBUILD} ${pages} --bundle --target=es2020 --log-level=warning --outdir=${gathered}/pages
-  WORKING_DIRECTORY ${web} COMMAND_ERROR_IS_FATAL ANY)
+  --loader:.css=text WORKING_DIRECTORY ${web} COMMAND_ERROR_IS_FATAL ANY)
 file(COPY ${web}/page.html ${web}/page.css DESTINATION ${gathered})
 file(COPY_FILE ${D3_SCRIPT} ${gathered}/d3.min.js)
 

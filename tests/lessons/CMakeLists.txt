@@ -1,0 +1,1 @@
+fabricast_test(lessons fabricast_test_scratch built_in_test.cpp export_test.cpp own_lesson_test.cpp)
