@@ -107,6 +107,19 @@ TEST_CASE("values stay within their bounds, and held ones stay put") {
   }
 }
 
+TEST_CASE("a slow kernel is found although the data sheets make it bound by memory") {
+  Bench bench("--set cpu.fft-efficiency=2%");
+  std::string table = "workload,size,bytes,nodes,time_s\n";
+  table += fmt::format("memcpy,,128MiB,1,{}\n", bench.time_of("memcpy --bytes 128MiB --nodes 1"));
+  for (const int size : {128, 160, 200, 256}) {
+    table +=
+        fmt::format("local-fft,{},,1,{}\n", size, bench.time_of(fmt::format("local-fft --size {} --nodes 1", size)));
+  }
+  bench.write("runs.csv", table);
+  const Json fitted = value_of(bench.json_of("fabricast calibrate runs.csv -o fitted.toml"), "cpu.fft-efficiency");
+  CHECK(fitted["number"].get<double>() == doctest::Approx(0.02).scale(0).epsilon(0.1));
+}
+
 TEST_CASE("the fitted file is the same on any number of cores") {
   Bench bench("--set nic.latency=400ns --set cpu.fft-efficiency=12%");
   write_logs(bench);
