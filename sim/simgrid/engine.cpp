@@ -42,10 +42,12 @@ simgrid::s4u::Engine& simgrid_engine() {
 
 simgrid::s4u::Engine& rooted_engine() {
   simgrid::s4u::Engine& engine = simgrid_engine();
-#if SIMGRID_VERSION_MAJOR < 4 // from then on, an engine starts with a root
+#if SIMGRID_VERSION_MAJOR < 4
   if (engine.get_netzone_root() == nullptr) {
     simgrid::s4u::create_empty_zone("fabricast")->seal();
   }
+#else
+  engine.get_netzone_root(); // asking makes one
 #endif
   return engine;
 }
