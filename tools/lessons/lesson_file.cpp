@@ -16,11 +16,11 @@ constexpr std::size_t most_items = 26; // as choices have letters
 /// A table whose keys are known, in any letter case.
 class Fields {
 public:
-  Fields(const toml::node& node, std::string what, const std::vector<std::string>& keys)
-      : place_(place_of(node)), what_(std::move(what)) {
-    for (const Member& member : members_of(node, what_)) {
+  Fields(const toml::node& node, const std::string& what, const std::vector<std::string>& keys)
+      : place_(place_of(node)) {
+    for (const Member& member : members_of(node, what)) {
       const std::string place = place_of(*member.second);
-      const std::string& key = keys[located(place, [&] { return find_name("key of " + what_, member.first, keys); })];
+      const std::string& key = keys[located(place, [&] { return find_name("key of " + what, member.first, keys); })];
       if (!members_.emplace(key, member).second) {
         throw InputError("{}: {} is given twice; remove one", place, key);
       }
@@ -31,8 +31,8 @@ public:
 
   const Member& member(const std::string& key) const {
     if (!has(key)) {
-      throw InputError("{}: this entry of {} has no '{}'; add one. `fabricast lesson 1 --toml` prints an example",
-                       place_, what_, key);
+      throw InputError("{}: the table from here on has no '{}'; add one. `fabricast lesson 1 --toml` prints an example",
+                       place_, key);
     }
     return members_.at(key);
   }
@@ -40,7 +40,7 @@ public:
   const toml::node& operator[](const std::string& key) const { return *member(key).second; }
 
 private:
-  std::string place_, what_;
+  std::string place_;
   std::map<std::string, Member> members_;
 };
 

@@ -67,7 +67,8 @@ function linesOf(part, runs, measure) {
   const series = [];
   /** @type {import("../charts/plot.js").Series[]} */
   const guides = [];
-  (lines?.labels ?? ["Simulated"]).forEach((name, line) => {
+  (lines?.labels ?? ["Simulated"]).forEach((label, line) => {
+    const name = Number.isNaN(Number(label)) ? label : `${lines.title}: ${label}`;
     const own = runs
       .filter((run) => (run.labels[1] ?? 0) === line)
       .sort((one, other) => pointOf(one).x - pointOf(other).x);
