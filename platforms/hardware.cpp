@@ -7,6 +7,7 @@
 #include "platforms/fabric/kinds.hpp"
 #include "platforms/machine_allocation.hpp"
 #include "platforms/node/graph.hpp"
+#include "platforms/node/nic_cap.hpp"
 
 namespace fabricast {
 namespace {
@@ -17,13 +18,12 @@ struct SwitchesAndCables {
 };
 
 NodeHardware hardware_of(const NodeClass& node, int nodes) {
-  NodeHardware hardware{node.name, nodes, nodes * node.gpus, nodes * node.nics, node.values.number("nic.bandwidth")};
-  for (const auto& [name, link] : build_node_graph(node).links) {
-    if (name == "nic0.pcie-up" && link.bandwidth < node.port_rate()) {
-      hardware.nic_cap_bytes_per_s = link.bandwidth;
-    }
-  }
-  return hardware;
+  return {node.name,
+          nodes,
+          nodes * node.gpus,
+          nodes * node.nics,
+          node.values.number("nic.bandwidth"),
+          nic_cap(node, build_node_graph(node).links).value_or(0)};
 }
 
 /// A link may stand for several cables, or for part of one under a taper.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "platforms/faults.hpp"
+#include "platforms/node/nic_cap.hpp"
 #include "sim/errors.hpp"
 
 namespace fabricast {
@@ -26,7 +27,9 @@ const MachineAllocation::NodeTables& MachineAllocation::tables_of(NodeRef ref) {
     const NodeClass& node = machine_->classes[ref.node_class];
     NodeTables tables{NodeRoutes(node, is_sound ? std::vector<LinkFault>() : faults->second)};
     std::ranges::transform(tables.routes.links(), std::back_inserter(tables.links), &Hop::link);
-    tables.message_cost_bytes = node.port_rate() / node.values.number("nic.message-rate");
+    // These bytes cross the NIC's slot too, so they must be worth one message's time on the slower of the two.
+    const BytesPerSecond nic_rate = nic_cap(node, tables.routes.links()).value_or(node.port_rate());
+    tables.message_cost_bytes = nic_rate / node.values.number("nic.message-rate");
     tables_.emplace(owner, std::move(tables));
   }
   return tables_.at(owner);

@@ -12,7 +12,7 @@ namespace {
 constexpr double rounding = 1e-10;
 
 /// Parts of the tolerance: what a flow may get by starting early, and how far a level and a booking may lag each other.
-constexpr double early_part = 0.1;
+constexpr double early_part = 0.05;
 constexpr double slack_part = 0.4;
 
 /// A smaller relative drift is never solved for: chasing it would carry every event across the whole network.

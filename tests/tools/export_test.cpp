@@ -32,7 +32,8 @@ TEST_CASE("a large ping-pong under stock smpirun matches run, inside a node and 
         "--nodes 2 --ranks 2 --set fabric.topology=torus --set fault.slow-links=router0-to-router1:25%",
         "--nodes 1 --ranks 2 --set fabric.topology=rail-optimised --set nic.count=2"}) {
     INFO(job);
-    const std::string command = fmt::format("fabricast run pingpong --json --bytes {} {}", bytes, job);
+    const std::string command =
+        fmt::format("fabricast run pingpong --json --library openmpi --bytes {} {}", bytes, job);
     CHECK(smpi_pingpong(job, bytes) == near(result_from_json(Scratch().output_of(command)).time_s, 0.05));
   }
 }

@@ -72,6 +72,13 @@ TEST_CASE("jobs of a thousand ranks, at the loosest default tolerance, are withi
   }
 }
 
+TEST_CASE("behind a narrow PCIe slot, a faster port does not make small messages slower") {
+  Job job{"bandwidth", {{{"nodes", "2"}, {"bytes", "8"}}}, {"nic.pcie-lanes=2", "nic.message-rate=1M/s"}};
+  const Seconds before = run(job).time_s;
+  job.settings.emplace_back("nic.bandwidth=400Gb/s");
+  CHECK(run(job).time_s == near(before, 0.02));
+}
+
 TEST_CASE("the default solver is within 1% of SimGrid's on catalog machines") {
   const std::vector<Job> jobs = {
       {"fft", {{{"platform", "sdumont"}, {"nodes", "20"}, {"ranks", "60"}, {"size", "150"}, {"exchange", "p2p"}}}},
