@@ -62,8 +62,8 @@ TEST_CASE("the probe measures two nodes with nothing but MPI" * doctest::skip(!h
 
 TEST_CASE("the benchmark goes from the probe to the errors of FFTW-MPI and hpcc" *
           doctest::skip(!has("hpcc") || std::thread::hardware_concurrency() < 2)) {
-  const std::string table = Shelf().output_of(
-      "python3 -B " + shell_word(FABRICAST_SOURCE_DIR "/tools/probe_benchmark.py") + " --quick --program fabricast");
+  const std::string table = Shelf().output_of("python3 -B " + shell_word(FABRICAST_SOURCE_DIR "/tools/probe-loop") +
+                                              " --quick --program fabricast");
   for (const char* row : {"| FFTW-MPI | fft, size 40 |", "| HPL | hpl, n 500, nb 48", "Median errors"}) {
     CHECK_MENTIONS(table, row);
   }

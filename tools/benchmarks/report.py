@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from yardstick import fastest, measure, print_row
+from benchmarks.yardstick import fastest, measure, print_row
 
 CASES = {
     "FFT 2048³, 128x128, p2p": "fft --size 2048 --grid 128x128 --exchange p2p",

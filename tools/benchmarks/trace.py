@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from yardstick import QUICK_CASE, REFERENCE_CASE, SmpiCase, Usage, fastest, print_header, print_row, run_smpi
+from benchmarks.yardstick import QUICK_CASE, REFERENCE_CASE, SmpiCase, Usage, fastest, print_header, print_row, run_smpi
 
 MOST_DIFFERENCE = 0.05
 MOST_MB = 300

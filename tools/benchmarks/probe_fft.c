@@ -1,4 +1,4 @@
-// Times FFTW-MPI's 3D transform for tools/probe_benchmark.py, and prints a run table. The arguments are cubes' sides.
+// Times FFTW-MPI's 3D transform for tools/probe-loop, and prints a run table. The arguments are cubes' sides.
 
 #include <fftw3-mpi.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from validation_machine import MEASUREMENTS, Machine, machines
-from yardstick import fastest, print_row
+from benchmarks.yardstick import fastest, print_row
+from validating.machine import MEASUREMENTS, Machine, machines
 
 LOGS_Y = 0.01
 TABLE_Y = 2

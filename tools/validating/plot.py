@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from validation_machine import Machine, Row, error_of
+from validating.machine import Machine, Row, error_of
 
 SIDE, TOP, LEFTS, WIDTH, HEIGHT = 300, 40, (70, 450), 780, 390
 GRID, INK = "#e2e2e2", "#333"

@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from yardstick import fastest, print_header, print_row
+from benchmarks.yardstick import fastest, print_header, print_row
 
 
 def report_lessons(program: Path, repeats: int, y_s: float) -> list[bool]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from yardstick import fastest, print_row
+from benchmarks.yardstick import fastest, print_row
 
 HOSTS_ON_LEAF = 18
 LEAVES_IN_POD = 18

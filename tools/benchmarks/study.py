@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from yardstick import measure, print_header, print_row
+from benchmarks.yardstick import measure, print_header, print_row
 
 MACHINE = "fft --platform sdumont --class B710 --ranks-per-node 10"
 AROUND = "--vary nodes=90..108+2 --vary size=146..154+2 --vary nic.bandwidth=25Gb/s..200Gb/sx2"

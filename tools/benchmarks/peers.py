@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from yardstick import fastest, print_header, print_row
+from benchmarks.yardstick import fastest, print_header, print_row
 
 REFERENCE = "--size 150 --grid 25x40 --ranks-per-node 10"
 PAIRWISE = "--algorithm pairwise"

@@ -2,8 +2,8 @@
 
 from string import Template
 
-from validation_machine import FOLDERS, ROOT, Machine, Row, Score, error_of
-from validation_plot import plot, time_text
+from validating.machine import FOLDERS, ROOT, Machine, Row, Score, error_of
+from validating.plot import plot, time_text
 
 
 def table(headings: list[str], alignment: str, rows: list[list[str]]) -> str:

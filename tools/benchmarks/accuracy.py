@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from yardstick import measure, print_header, print_row
+from benchmarks.yardstick import measure, print_header, print_row
 
 MOST_DIFFERENCE = 0.01
 TIGHT_TOLERANCE = "0.2%"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = ROOT / "tests/validation"
 MEASUREMENTS = ROOT.parent / "shared/measurements"
 FORMAT = 1  # of recipes and of results

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from yardstick import Usage, fastest, measure, print_header, print_row
+from benchmarks.yardstick import Usage, fastest, measure, print_header, print_row
 
 START_UP_Y_OVER = 2000
 MILLION_MESSAGES_Y_OVER = 200
