@@ -43,7 +43,7 @@ add_library(fabricast_sim STATIC
   simgrid/reference_network.cpp)
 file(GLOB library_data CONFIGURE_DEPENDS library/data/*.toml)
 fabricast_embed(fabricast_sim library_files ${library_data})
-target_compile_options(fabricast_sim PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_options(fabricast_sim PRIVATE $<$<CONFIG:Release>:-O3> $<$<CONFIG:Sanitize>:-O1>)
 target_include_directories(fabricast_sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fabricast_sim
   PUBLIC fmt::fmt Boost::headers

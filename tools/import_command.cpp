@@ -28,11 +28,14 @@ std::string import_files(const ImportRequest& request, Format format) {
   if (!same_name(std::filesystem::path(output).extension().string(), ".toml")) {
     throw InputError("-o '{}': name a file that ends in .toml, such as machine.toml", output);
   }
-  return in_worker([&] {
+  // The worker only answers: it is killed when this process is interrupted, and so must not be writing then.
+  const std::string both = in_worker([&] {
     const ImportedMachine machine = read_and_merge(request);
-    write_files({{output, machine.toml}});
-    return format == Format::json ? as_json(machine, output) : as_text(machine, output);
+    return (format == Format::json ? as_json(machine, output) : as_text(machine, output)) + '\0' + machine.toml;
   });
+  const std::size_t end = both.rfind('\0');
+  write_files({{output, std::string_view(both).substr(end + 1)}});
+  return both.substr(0, end);
 }
 
 } // namespace fabricast

@@ -4,6 +4,9 @@
 #include <map>
 #include <sstream>
 
+#include <boost/algorithm/string/replace.hpp>
+
+#include "platforms/description/lists.hpp"
 #include "platforms/input.hpp"
 #include "platforms/options.hpp"
 
@@ -11,6 +14,7 @@ namespace fabricast {
 namespace {
 
 constexpr std::size_t most_file_bytes = 128'000'000;
+constexpr std::int64_t most_lines = std::int64_t{2} * most_ranks; // so that each may have a comment
 
 struct Line {
   Address address;
@@ -25,43 +29,63 @@ int parse_slots(std::string_view text) {
   return slots;
 }
 
-/// "host", "host:4" or "host slots=4 max_slots=8"; nothing for a blank line or a comment.
-std::optional<Line> parse_line(std::string text, const HostFinder& find_host) {
+/// Hosts with one count: a name, or a range of them.
+struct Listed {
+  std::string pattern;
+  std::optional<int> slots;
+};
+
+/// "host", "host:4", "host slots=4 max_slots=8", or several in a row.
+std::vector<Listed> parse_line(std::string text) {
   text.erase(std::min(text.find('#'), text.size()));
-  std::ranges::replace(text, '=', ' ');
-  std::ranges::replace(text, ':', ' ');
-  std::istringstream words(text);
-  std::string word;
-  if (!(words >> word)) {
-    return std::nullopt;
-  }
-  Line line{find_host(word)};
-  while (words >> word) {
-    std::string count = word;
-    const bool is_ceiling = same_name(word, "max-slots");
-    if (is_ceiling || same_name(word, "slots") || same_name(word, "cpu")) {
-      words >> count;
-    } else if (line.slots || !parse_index(word)) {
-      throw InputError("unexpected '{}'; write one host on a line, as 'host', 'host:4' or 'host slots=4'", word);
+  std::ranges::replace_if(
+      text, [](char letter) { return letter == '=' || letter == ':' || letter == ';' || letter == '"'; }, ' ');
+  const Words words = words_in(text);
+  std::vector<Listed> listed;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const auto is_among = [&](std::initializer_list<std::string_view> names) {
+      return !listed.empty() && std::ranges::any_of(names, [&](auto name) { return same_name(*word, name); });
+    };
+    const auto take_value = [&] { return word + 1 == words.end() ? *word : *++word; };
+    if (is_among({"slots", "cpu", "count"})) {
+      listed.back().slots = parse_slots(take_value());
+    } else if (is_among({"max-slots"})) {
+      listed.back().slots = listed.back().slots.value_or(parse_slots(take_value()));
+    } else if (is_among({"ifhn", "port", "user", "username"})) { // how the launcher reaches the host
+      take_value();
+    } else if (!listed.empty() && !listed.back().slots && parse_index(*word)) {
+      listed.back().slots = parse_slots(*word);
+    } else if (word - words.begin() == 2 && listed.back().slots && word->find('@') != std::string::npos) {
+      break; // Grid Engine's queue and processors
+    } else {
+      listed.push_back({word->substr(word->find('@') + 1)});
     }
-    const int slots = parse_slots(count);
-    line.slots = is_ceiling ? line.slots.value_or(slots) : slots;
   }
-  return line;
+  return listed;
+}
+
+void add_hosts(const std::string& text, const HostFinder& find_host, std::vector<Line>& lines) {
+  for (const auto& [pattern, slots] : parse_line(text)) {
+    const std::vector<std::string> names = expand_names(pattern);
+    if (std::ssize(lines) + std::ssize(names) > most_ranks) {
+      throw InputError("a hostfile may list at most {} hosts", most_ranks);
+    }
+    for (const std::string& name : names) {
+      lines.push_back({find_host(name), slots});
+    }
+  }
 }
 
 std::vector<Line> read_lines(const std::string& path, const HostFinder& find_host) {
-  std::string whole = read_text_file(path, "hostfile", most_file_bytes);
-  for (std::size_t at = whole.find('\r'); at != std::string::npos; at = whole.find('\r', at + 1)) {
-    whole[at] = whole[at + 1] == '\n' ? ' ' : '\n'; // CR alone ends a line too
+  const std::string whole = boost::replace_all_copy(read_text_file(path, "hostfile", most_file_bytes), "\u00a0", " ");
+  if (std::ranges::count(whole, '\n') > most_lines) {
+    throw InputError("{}: a hostfile may have at most {} lines", path, most_lines);
   }
   std::istringstream file(whole);
   std::vector<Line> lines;
   std::string text;
   for (int number = 1; std::getline(file, text); ++number) {
-    if (const auto line = located(fmt::format("{}:{}", path, number), [&] { return parse_line(text, find_host); })) {
-      lines.push_back(*line);
-    }
+    located(fmt::format("{}:{}", path, number), [&] { add_hosts(text, find_host, lines); });
   }
   if (lines.empty()) {
     throw InputError("{}: the hostfile names no host; write one on each line", path);

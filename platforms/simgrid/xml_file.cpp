@@ -17,6 +17,8 @@ namespace fabricast {
 namespace {
 
 constexpr std::size_t most_file_bytes = 1'000'000'000;
+// SimGrid insists on both, and takes few of the forms that editors write.
+constexpr const char* prolog = R"(<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">)";
 
 std::string place_at(const std::string& path, const std::string& text, std::ptrdiff_t offset) {
   const auto end = text.begin() + std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(text));
@@ -64,6 +66,9 @@ private:
     if (rest != value && is_rate && !(number > 0)) {
       throw InputError("{}=\"{}\" must be above zero", name, value);
     }
+    if (rest != value && *rest == ',' && name == "bandwidth") {
+      throw InputError("{}=\"{}\" must be one number, with a point for decimals", name, value);
+    }
     if (name == "core" && !(number >= 1)) {
       throw InputError("core=\"{}\" must be 1 or more", value);
     }
@@ -104,9 +109,9 @@ private:
   }
 };
 
-/// The checked text with its `<config>` blocks blanked, so that SimGrid's line numbers stay true.
-std::string checked_text(const std::string& path) {
-  std::string text = read_text_file(path, "SimGrid platform", most_file_bytes);
+} // namespace
+
+std::string checked_simgrid_text(std::string text, const std::string& path) {
   pugi::xml_document document;
   const pugi::xml_parse_result parsed =
       document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
@@ -132,17 +137,16 @@ std::string checked_text(const std::string& path) {
           [](char letter) { return letter != '\n'; }, ' ');
     }
   }
-  return text;
+  const std::ptrdiff_t start = platform.offset_debug() - 1;
+  return text.replace(0, start, prolog + std::string(std::count(text.begin(), text.begin() + start, '\n'), '\n'));
 }
-
-} // namespace
 
 void load_simgrid_file(const std::string& path) {
   static std::string loaded;
   if (loaded == path) {
     return;
   }
-  const std::string text = checked_text(path);
+  const std::string text = checked_simgrid_text(read_text_file(path, "SimGrid platform", most_file_bytes), path);
   if (!loaded.empty()) {
     throw std::logic_error("SimGrid takes one platform in a process, and this one has " + loaded);
   }
