@@ -102,7 +102,9 @@ TEST_CASE("Hostfiles are read as people write them") {
   };
   for (const char* text :
        {"b710-7\nb710-7\nx1120-3", "b710-7:2\nx1120-3:1\n", "b710-7 slots=2 max_slots=24\nx1120-3 slots = 1",
-        "\xEF\xBB\xBF# mine\r\n\r\n  B710-7\tslots=2 # two\r\nX1120-3\r\n"}) {
+        "\xEF\xBB\xBF# mine\r\n\r\n  B710-7\tslots=2 # two\r\nX1120-3\r\n", "b710-7 b710-7 x1120-3",
+        "b710-[7,7],x1120-3", "\"b710-7\",2\r\"x1120-3\",1\r", "me@b710-7\u00a0count=2\nx1120-3:1 ifhn=ib0",
+        "b710-7 2 all.q@b710-7 UNDEFINED\nx1120-3 1 all.q@x1120-3 <NULL>"}) {
     CHECK(homes_of(place(with(text))) == Words{"b710-7.cpu0", "b710-7.cpu1", "x1120-3.cpu0"});
   }
   CHECK(nodes_of(place(with("b710-7\nb710-2", {{"ranks-per-node", "2"}}))) == Numbers{0, 0, 1, 1});
@@ -114,7 +116,7 @@ TEST_CASE("Hostfiles are read as people write them") {
 
   CHECK_MENTIONS(job_refusal(with("b710-1\nb71-2")), "hosts:2: unknown node 'b71-2'");
   CHECK_MENTIONS(job_refusal(with("b710-1:0")), "hosts:1: '0' is not a count");
-  CHECK_MENTIONS(job_refusal(with("b710-1 b710-2")), "one host on a line");
+  CHECK_MENTIONS(job_refusal(with("b710-1 slot=2")), "hosts:1: unknown node 'slot'");
   CHECK_MENTIONS(job_refusal(with("b715-1.gpu0\nb715-1.cpu0")), "all on CPUs or all on GPUs");
   CHECK_MENTIONS(job_refusal(with("b710-1:2", {{"ranks", "3"}})), "ask for 3 ranks");
   CHECK_MENTIONS(job_refusal(with("# nothing")), "names no host");

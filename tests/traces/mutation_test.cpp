@@ -18,34 +18,12 @@ namespace {
 constexpr Rank most_ranks_replayed = 64;
 constexpr const char* digits = "0123456789";
 
-const std::string native_calls = R"(phase one
-comm pair 0-1:1 id=3
-compute 20us
-pack bytes=1e6 kernel=fft precision=fp32 flops=10 side=3 launches=2 on=host
-ialltoallv 4 comm=pair sent=8*2 received=8,8
-phase two
-bcast bytes=70000 root=1 algorithm=ring chunk=4096 took=3ms
-reduce-scatter received=4,8
-scatterv sent=1,2
-gatherv bytes=5
-allgatherv received=4,8
-unsupported MPI_Put took=1us
-wait 4
-)";
+std::string seed(const std::string& name) {
+  std::ifstream file(FABRICAST_SOURCE_DIR "/tests/fuzz/seeds/" + name + ".trace");
+  return {std::istreambuf_iterator(file), {}};
+}
 
-const std::vector<std::string> seeds = {
-    "fabricast-trace 1\nranks 2\nbuffers host\nrank 0 host=a\n" + native_calls +
-        "isend 1 100000 1 tag=2 repeats=3\nsend 1 8 comm=pair mode=synchronous\nwait 1\nrank 1\n" + native_calls +
-        "irecv any 1 tag=any\nirecv 0 2\ncancelled 2\nrecv 0 comm=pair\nmatched 1 0 tag=2\nwait 1 2\nend\n",
-    "fabricast-trace 1\nranks 1\nsampled reach=2\nrank 0\nexpect 0 1\nsignal 3\nwait-any 1\nmark\nlane 1\nawait 3\n"
-    "copy 8 host\nsend 0 8\nlonger-sample\nrank 0\ncompute 1s\nend\n",
-    "0 init 1\n1 init\n0 isend 1 3 1e5 0\n1 irecv -555 -444 1\n0 wait 0 1 3\n1 waitall\n0 compute 1e6\n"
-    "0 alltoallv 3 1 2 4 1 3 1 1\n1 alltoallv 7 3 4 6 2 4 1 1\n0 reduce 8 10 1 2\n1 reduce 8 10 1 2\n"
-    "0 gather 4 4 0 2 2\n1 gather 4 0 2 2\n0 allgatherv 1 1 7 1 1\n1 allgatherv 7 1 7 1 1\n"
-    "0 sendRecv 8 1 8 1 2 2\n1 sendRecv 8 0 8 0 2 2\n1 sleep 0.5\n0 finalize\n1 finalize\n",
-    "num_ranks 2 // two\nrank 0 {\na: send 70000b to 1 tag 1\nb: calc 100 cpu 1\nc: recv 8b from -1 tag -1\n"
-    "d: calc 50\nb irequires a\nd requires c\nd requires b\n}\n/* next */ rank 1 {\n"
-    "a: recv 70000b from 0 tag 1 cpu 0 nic 1\nb: send 8b to 0\nb requires a\n}\n"};
+const std::vector<std::string> seeds = {seed("native"), seed("sampled"), seed("simgrid"), seed("goal")};
 
 const std::vector<std::string> odd_words = {
     "0", "1",  "2", "3", "-1", "2e4", "1e12", "1e308", "nan", "any", "999", "2147483647", "9223372036854775807",
