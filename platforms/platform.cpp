@@ -77,7 +77,7 @@ public:
   }
 
   SimgridExport to_simgrid(const Options& options) const override {
-    return export_job(machine_, *seat_job(machine_, options, {}).allocation);
+    return export_job(machine_, options);
   }
 
   std::string drawing(const Options& options) const override {

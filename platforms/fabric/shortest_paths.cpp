@@ -15,6 +15,13 @@ namespace {
 
 constexpr std::size_t most_table_entries = 1 << 27; // half a gigabyte
 
+void check_entries(std::size_t entries) {
+  if (entries > most_table_entries) {
+    throw InputError("routes over this fabric need more than {} forwarding entries; use fewer nodes",
+                     most_table_entries);
+  }
+}
+
 /// The live cables of a bundle in one direction, as a range of `Graph::ways`.
 struct Arc {
   std::uint32_t first = 0, count = 0;
@@ -99,10 +106,7 @@ const std::vector<ShortestPaths::ForkId>& ShortestPaths::table_to(SwitchId desti
     return table;
   }
   table_entries_ += tables_.size();
-  if (table_entries_ + forks_.size() > most_table_entries) {
-    throw InputError("routes over this fabric need more than {} forwarding entries; use fewer nodes",
-                     most_table_entries);
-  }
+  check_entries(table_entries_ + forks_.size());
   const std::vector<int> hops = hops_from({destination});
   std::vector<WayId> fork;
   for (std::uint32_t from = 0; from < hops.size(); ++from) {
@@ -130,6 +134,7 @@ void ShortestPaths::append_route(SwitchId from, SwitchId to, std::uint32_t pick,
 }
 
 void ShortestPaths::mark_crossed(const std::vector<SwitchId>& ends, std::vector<bool>& crossed) {
+  check_entries(ends.size() * wiring_.switches.size());
   std::vector<bool> followed;
   for (const SwitchId destination : ends) {
     const std::vector<ForkId>& table = table_to(destination);

@@ -67,6 +67,7 @@ public:
     }
     const Layout layout = options_.has(option().hostfile) ? from_hostfile(wish) : lay_out(options_, wish, pool());
     const std::vector<int> on_node = layout.ranks_on_nodes();
+    check_links(layout);
     for (std::size_t node = 0; node < layout.nodes.size(); ++node) {
       check_cores(machine_.classes[layout.nodes[node].node_class], on_node[node]);
       allocation_->add_node(layout.nodes[node]);
@@ -158,6 +159,17 @@ private:
     });
     choose_device(classes_of(layout.nodes), device);
     return layout;
+  }
+
+  /// Before they take any memory.
+  void check_links(const Layout& layout) const {
+    std::size_t links = 0;
+    for (const NodeRef& node : layout.nodes) {
+      links += allocation_->routes_of(node).links().size();
+    }
+    if (links > most_links) {
+      throw InputError("the job's nodes have more than {} links; use fewer nodes", most_links);
+    }
   }
 
   void check_cores(const NodeClass& node, int ranks) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "platforms/options.hpp"
+#include "platforms/placement/seating.hpp"
 #include "platforms/simgrid/zones.hpp"
 #include "sim/errors.hpp"
 
@@ -65,7 +67,13 @@ std::string job_only(const MachineAllocation& job) {
 
 } // namespace
 
-SimgridExport export_job(const std::shared_ptr<const Machine>& machine, const MachineAllocation& job) {
+SimgridExport export_job(const std::shared_ptr<const Machine>& machine, const Options& options) {
+  constexpr std::int64_t most_job_nodes = most_job_elements / fewest_node_elements;
+  if (options.integer(option().nodes) > most_job_nodes) {
+    throw InputError("the job is too large to export: it has more than {} nodes", most_job_nodes);
+  }
+  const MachineJob seated = seat_job(machine, options, {});
+  const MachineAllocation& job = *seated.allocation;
   // These make smpirun share links plainly, beyond what the XML can say.
   SimgridExport files{.ranks = job.ranks(),
                       .smpirun_options = {"--cfg=network/model:CM02", "--cfg=surf/precision:1e-12"}};

@@ -78,10 +78,14 @@ std::string Log::mpi_library() const {
   return shows_intel_mpi_ ? "mpich" : "openmpi";
 }
 
-void Log::add(Measurement measurement) {
-  if (measurements_.size() == most_measurements) {
+void Log::check_room(std::size_t more) const {
+  if (measurements_.size() + more > most_measurements) {
     throw InputError("{}: a file may hold at most {} measurements", document_.name(), most_measurements);
   }
+}
+
+void Log::add(Measurement measurement) {
+  check_room(1);
   measurements_.push_back(std::move(measurement));
 }
 

@@ -44,6 +44,8 @@ public:
   /// The given library if it is an MPI; else the one that the log shows, or Open MPI.
   std::string mpi_library() const;
 
+  /// Refuses a file that would hold too many with `more` measurements.
+  void check_room(std::size_t more) const;
   void add(Measurement measurement);
   /// Leaves out a row that no job can do.
   void add(std::size_t line, Job job, Seconds measured, const std::string& field = "time_s");

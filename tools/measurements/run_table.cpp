@@ -134,6 +134,7 @@ void read_run_table(Log& log) {
   const std::optional<std::size_t> unfinished = probe ? check_probe(log, *probe) : std::nullopt;
   const std::vector<Column> columns =
       located(log.document().place(table->header_line()), [&] { return columns_of(*table); });
+  log.check_room(table->rows().size());
   for (const CellRow& row : table->rows()) {
     const auto lacks = [&](std::string_view field) {
       return is_one_of(lower(table->cell(row, field)), {"", "s", "(s)", "[s]"});

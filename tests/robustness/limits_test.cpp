@@ -1,0 +1,128 @@
+// The limits of docs/limits.md, in its order.
+
+#include "tests/support.hpp"
+#include "tests/tools/scratch.hpp"
+
+namespace fabricast::test {
+namespace {
+
+// The address sanitizer needs terabytes of addresses, and slows everything down.
+const std::string caps = FABRICAST_IS_SANITIZED ? "" : "ulimit -v 1000000 -t 1;";
+
+struct Excess {
+  std::string arguments, message;
+  std::string preparation = "true";
+};
+
+void check_refused(const std::vector<Excess>& excesses) {
+  for (const Excess& excess : excesses) {
+    INFO(excess.arguments, " after ", excess.preparation);
+    const Completed completed = Scratch().shell(fmt::format(
+        "repeat() {{ yes \"$1\" | head -n $2; }}; {}; {} fabricast {}", excess.preparation, caps, excess.arguments));
+    CHECK(completed.status == 2);
+    CHECK_MENTIONS(completed.err, excess.message);
+  }
+}
+
+/// The file is sparse, so it takes no room.
+Excess too_large(const std::string& command, const std::string& file, const std::string& limit, std::size_t bytes) {
+  return {command + " " + file, "at most " + limit, fmt::format("truncate -s {} {}", bytes + 1, file)};
+}
+
+Excess graph(const std::string& job, const std::string& message, const std::string& lists) {
+  return {"run barrier --platform m.toml --ranks-per-node 1 " + job, message,
+          "(echo 'extends = \"generic\"'; echo '[fabric]'; echo 'topology = \"graph\"'; " + lists + ") >m.toml"};
+}
+
+Excess trace(const std::string& lines, const std::string& message) {
+  return {"replay t", message, "printf 'fabricast-trace 1\\n" + lines + "\\nend\\n' >t"};
+}
+
+} // namespace
+
+TEST_CASE("a job past a limit is refused at once") {
+  check_refused({
+      {"run fft --ranks 1048577", "1 to 1048576"},
+      {"run alltoall --ranks 1048576 --bytes 8 --algorithm pairwise", "the limit is 4e+09"},
+      {"run alltoall --ranks 16384 --bytes 8 --algorithm linear", "67108864 messages in flight"},
+      {"run fft --size 70000 --ranks 4", "--size 65536"},
+      {"run fft --size 1073741825x1x1 --ranks 4", "1073741824"},
+      {"run fft --ranks 500000 --size 4096 --layout bricks", "the limit is 6.7e+07"},
+      {"run hpl --n 100000001", "1 to 100000000"},
+      {"run hpl --nb 65537", "1 to 65536"},
+      {"run hpl --n 3000000 --nb 8 --ranks 65536", "250000 blocks"},
+      {"run pingpong --bytes 2TB", "to 1 TB"},
+      {"run pingpong --iterations 100001", "1 to 100000"},
+      {"run pingpong --bytes $(seq -s, 10001)", "10000 sizes"},
+      too_large("run hpl --input", "HPL.dat", "1.049 MB", 1 << 20),
+  });
+}
+
+TEST_CASE("a machine past a limit is refused at once") {
+  check_refused({
+      {"run pingpong --set node.count=1048577", "to 1048576"},
+      {"run pingpong --set node.sockets=17", "1 to 16"},
+      {"run pingpong --set gpu.count=65", "0 to 64"},
+      {"run pingpong --set nic.count=65", "1 to 64"},
+      {"run pingpong --set pcie.layout=$(repeat '(' 600 | tr -d '\\n')", "512"},
+      {"run pingpong --set 'node.names=a[0-2000]b[0-2000]'", "at most 1048576 names"},
+      {"run barrier --nodes 1048576 --ranks-per-node 1 --set nic.count=64", "33554432 links"},
+      {"run pingpong --set 'fault.dead-links=node.leaf0.up[0-5000]'", "at most 4096"},
+      graph("", "4194304 cables", R"(echo 'cables = "a[0-2999] b[0-2999]"'; echo 'attach = "a0 node-[0-1]"')"),
+      graph("--nodes 12000", "134217728 forwarding entries",
+            R"(echo 'cables = "a[0-11999] b"'; echo 'attach = ['; seq 0 11999 | sed 's/.*/"a& node-&",/'; echo ])"),
+      {"platform export --nodes 1000000 --ranks-per-node 1 -o p.xml", "more than 200000 nodes"},
+      {"platform export --nodes 3000 --ranks-per-node 1 --set fabric.topology=torus -o p.xml", "4000000 XML elements"},
+      too_large("platform show", "m.toml", "16 MB", 16'000'000),
+      {"platform show 0.toml", "more than 8 files",
+       R"(for i in $(seq 0 9); do echo "extends = '$((i + 1)).toml'" >$i.toml; done)"},
+      {"platform show m.toml", "at most 1024 entries", "seq 1025 | sed 's/.*/[classes.c&]/' >m.toml"},
+      {"platform show m.toml", "256", "(echo -n 'a = '; repeat [ 100000 | tr -d '\\n') >m.toml"},
+      too_large("run barrier --hostfile", "hosts", "128 MB", 128'000'000),
+      {"run barrier --hostfile hosts", "at most 2097152 lines", "repeat node-0 2097153 >hosts"},
+      {"run barrier --hostfile hosts", "at most 1048576 hosts", "printf 'node-0\\nnode-[0-1048575]' >hosts"},
+      too_large("platform show", "p.xml", "1 GB", 1'000'000'000),
+      {"platform show p.xml", "at most 64 deep",
+       R"((echo '<platform version="4.1">'; repeat '<zone>' 100000; repeat '</zone>' 100000; echo '</platform>') >p.xml)"},
+      {"platform show p.xml", "not UTF-8 text", "ln -s /dev/zero p.xml"},
+  });
+}
+
+TEST_CASE("a trace past a limit is refused at once") {
+  check_refused({
+      trace("ranks 1048577", "1 to 1048576"),
+      trace("ranks 1048576\\nrank 0\\nlane 1000", "lanes"),
+      trace("ranks 1\\nrank 0\\nsend 0 1000000000001", "1000000000000"),
+      trace("ranks 1\\nrank 0\\nsend 0 8 tag=2147483648", "2147483647"),
+      trace("ranks 1\\nrank 0\\ncompute 10000001s", "10000001s"),
+      {"replay t", "1 to 1048576", "echo num_ranks 1048577 >t"},
+      {"replay t", "0 to 1048575", "echo 1048576 init >t"},
+      {"replay t", "longer than 64 MiB", "head -c 70M /dev/zero | tr '\\0' a >t"},
+  });
+}
+
+TEST_CASE("listings and measurements past a limit are refused at once") {
+  check_refused({
+      too_large("import -o m.toml", "listing", "256 MB", 256'000'000),
+      {"import slurm.conf -o m.toml", "at most 131072 hosts", "echo 'NodeName=n[1-200000] CPUs=4' >slurm.conf"},
+      {"import slurm.conf -o m.toml", "1000", "seq 1001 | sed 's/.*/NodeName=n& CPUs=& Features=f&/' >slurm.conf"},
+      too_large("validate", "runs.csv", "64 MB", 64'000'000),
+      {"validate runs.csv", "at most 200000", "(echo workload,bytes,time_s; repeat pingpong,8,1 200001) >runs.csv"},
+      {"validate runs.csv", "1000 columns", "(echo workload,time_s,$(seq -s, -f t%g_s 1000); echo fft,1) >runs.csv"},
+      {"validate logs", "at most 10000 files", "mkdir logs; (cd logs; touch $(seq 10001))"},
+      {"validate list", "10000", "(echo fabricast-logs 1; repeat '* skip' 10001) >list"},
+  });
+}
+
+TEST_CASE("a study or a lesson past a limit is refused at once") {
+  check_refused({
+      {"sweep pingpong --vary bytes=1..50001+1", "more than 50000 values"},
+      {"sweep pingpong --vary bytes=1..300+1 --vary seed=1..300+1", "more than 50000 points"},
+      too_large("sweep", "s.toml", "4 MB", 4'000'000),
+      {"sweep s.toml", "8 deep",
+       "key=vary.c; for i in $(seq 10); do echo \"[[$key]]\"; echo 'name = \"a\"'; key+=.vary.c$i; done >s.toml"},
+      {"sweep s.toml", "at most 64 dots", "(repeat 'a .' 200000 | tr -d '\\n'; echo a = 1) >s.toml"},
+  });
+}
+
+} // namespace fabricast::test
