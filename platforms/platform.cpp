@@ -76,9 +76,7 @@ public:
     return summarize_route(allocation, start, end, allocation.host_name(start), allocation.host_name(end));
   }
 
-  SimgridExport to_simgrid(const Options& options) const override {
-    return export_job(machine_, options);
-  }
+  SimgridExport to_simgrid(const Options& options) const override { return export_job(machine_, options); }
 
   std::string drawing(const Options& options) const override {
     return draw_machine(*machine_, shown_class(options), *seat_job(machine_, options, {}).allocation->fabric());

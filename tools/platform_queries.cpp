@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "platforms/options.hpp"
 #include "sim/errors.hpp"
 #include "tools/format/render.hpp"
 #include "tools/format/text.hpp"
@@ -66,9 +67,13 @@ WrittenExport export_platform(const Job& job, const std::filesystem::path& xml) 
   if (!same_name(xml.extension().string(), ".xml")) {
     throw InputError("-o '{}': name a file that ends in .xml, such as platform.xml", xml.string());
   }
+  const std::filesystem::path hostfile = std::filesystem::path(xml).replace_extension(".hosts");
+  std::error_code ignored;
+  if (std::filesystem::equivalent(hostfile, job.options.text(option().hostfile).value_or(""), ignored)) {
+    throw InputError("-o '{}' would replace the --hostfile '{}'; name another", xml.string(), hostfile.string());
+  }
   const SimgridExport contents =
       export_from_json(ask(job, [&](const Platform& platform) { return as_json(platform.to_simgrid(job.options)); }));
-  const std::filesystem::path hostfile = std::filesystem::path(xml).replace_extension(".hosts");
   write_files({{xml, contents.xml}, {hostfile, contents.hostfile}});
   std::string command = fmt::format("smpirun -np {} -platform {} -hostfile {}", contents.ranks,
                                     shell_word(xml.string()), shell_word(hostfile.string()));

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t most_bytes = 256'000'000; // of a file, or of all in an archive
+constexpr std::int64_t most_bytes = 256'000'000; // of a file, or of all in an archive or a folder
 
 /// Nothing is unpacked to disk. Nothing comes back if it is not a tar archive.
 std::optional<std::vector<SourceFile>> read_archive(const std::string& path) {
@@ -48,17 +48,31 @@ SourceFile read_plain(const std::string& path) {
   return {path, read_text_file(path, "file", most_bytes)};
 }
 
+std::vector<SourceFile> read_folder(const std::string& path) {
+  std::vector<std::string> paths;
+  std::uintmax_t bytes = 0;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.')) {
+      paths.push_back(entry.path());
+      bytes += entry.file_size();
+    }
+  }
+  if (bytes > most_bytes) {
+    throw InputError("{}: a folder may hold at most {} bytes", path, most_bytes);
+  }
+  std::vector<SourceFile> files;
+  std::ranges::transform(paths, std::back_inserter(files), read_plain);
+  return files;
+}
+
 } // namespace
 
 Source read_source(const std::string& path) {
   std::error_code error;
   Source source{path};
   if (fs::is_directory(path, error)) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-      if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.')) {
-        source.files.push_back(read_plain(entry.path()));
-      }
-    }
+    source.files = read_folder(path);
   } else if (auto files = fs::is_regular_file(path, error) ? read_archive(path) : std::nullopt) {
     source.files = std::move(*files);
   } else {

@@ -1,7 +1,6 @@
 #include "tests/fuzz/targets.hpp"
 
 #include <fstream>
-#include <sstream>
 
 #include <unistd.h>
 
@@ -11,6 +10,9 @@
 #include "platforms/import/readers/readers.hpp"
 #include "platforms/simgrid/xml_file.hpp"
 #include "tools/hpl_input.hpp"
+#include "tools/lessons/calculator.hpp"
+#include "tools/lessons/lesson.hpp"
+#include "tools/lessons/prose.hpp"
 #include "tools/measurements/log.hpp"
 #include "tools/study/journal.hpp"
 #include "tools/study/points.hpp"
@@ -163,6 +165,12 @@ void read_study(const std::string& text) {
   study::points_of(study::parse_study(text, "study.toml"));
 }
 
+void read_prose(const std::string& text) {
+  lessons::Calculator calculator;
+  calculator.define("run", lessons::Record{{"nodes", 4.0}, {"busiest.name", std::string("nic")}});
+  lessons::prose_of({text, "lesson.toml"}, calculator);
+}
+
 void add_machine_targets(std::vector<FuzzTarget>& all) {
   all.insert(
       all.end(),
@@ -177,38 +185,40 @@ void add_machine_targets(std::vector<FuzzTarget>& all) {
 
 void add_importers(std::vector<FuzzTarget>& all) {
   using namespace importing;
-  all.insert(all.end(),
-             {{"gathered", seeds({"gathered.txt"}), importer(read_gathered)},
-              {"gpu-matrix", listings({"matrix.txt"}), importer(read_gpu_matrix)},
-              {"lstopo-text", listings({"lstopo.txt"}), importer(read_lstopo_text)},
-              {"lstopo-xml", listings({"lstopo.xml"}), importer(read_lstopo_xml)},
-              {"nccl-xml", listings({"nccl.xml"}), importer(read_nccl_xml)},
-              {"ibstat", listings({"ibstat.txt"}), importer(read_ibstat)},
-              {"ibnetdiscover", listings({"ibnetdiscover.txt", "ibnetdiscover-ports.txt"}), importer(read_ibnetdiscover)},
-              {"iblinkinfo", listings({"iblinkinfo.txt"}), importer(read_iblinkinfo)},
-              {"ibroute", listings({"ibroute.txt"}), importer(read_ibroute)},
-              {"slurm", listings({"scontrol.txt", "slurm.conf", "topology.conf"}), importer(read_slurm_records)},
-              {"sinfo", listings({"sinfo.txt"}), importer(read_sinfo)},
-              {"class-table", listings({"classes.csv", "classes.md"}), importer(read_class_table)},
-              {"import", listings({"classes.csv", "ibnetdiscover.txt", "matrix.txt", "slurm.conf"}), import_whole}});
+  all.insert(
+      all.end(),
+      {{"gathered", seeds({"gathered.txt"}), importer(read_gathered)},
+       {"gpu-matrix", listings({"matrix.txt"}), importer(read_gpu_matrix)},
+       {"lstopo-text", listings({"lstopo.txt"}), importer(read_lstopo_text)},
+       {"lstopo-xml", listings({"lstopo.xml"}), importer(read_lstopo_xml)},
+       {"nccl-xml", listings({"nccl.xml"}), importer(read_nccl_xml)},
+       {"ibstat", listings({"ibstat.txt"}), importer(read_ibstat)},
+       {"ibnetdiscover", listings({"ibnetdiscover.txt", "ibnetdiscover-ports.txt"}), importer(read_ibnetdiscover)},
+       {"iblinkinfo", listings({"iblinkinfo.txt"}), importer(read_iblinkinfo)},
+       {"ibroute", listings({"ibroute.txt"}), importer(read_ibroute)},
+       {"slurm", listings({"scontrol.txt", "slurm.conf", "topology.conf"}), importer(read_slurm_records)},
+       {"sinfo", listings({"sinfo.txt"}), importer(read_sinfo)},
+       {"class-table", listings({"classes.csv", "classes.md"}), importer(read_class_table)},
+       {"import", listings({"classes.csv", "ibnetdiscover.txt", "matrix.txt", "slurm.conf"}), import_whole}});
 }
 
 void add_log_readers(std::vector<FuzzTarget>& all) {
   using namespace measuring;
-  all.insert(all.end(),
-             {{"run-table", {seeds({"runs.csv"}).front(), stored({"probe.csv"}).front()}, log_reader(read_run_table, {})},
-              {"timing-tables", seeds({"regressions.csv", "timings.csv"}),
-               log_reader(read_timing_tables, {{"nodes", "2"}, {"ranks-per-node", "1"}})},
-              {"log-list", stored({"logs.txt"}), read_log_list},
-              {"osu", seeds({"osu.log"}), log_reader(read_osu)},
-              {"imb", seeds({"imb.log"}), log_reader(read_imb)},
-              {"nccl-tests", seeds({"nccl-tests.log"}), log_reader(read_nccl_tests)},
-              {"perftest", seeds({"perftest.log"}), log_reader(read_perftest)},
-              {"p2p", seeds({"p2p.log"}), log_reader(read_p2p_test, {})},
-              {"nvbandwidth", seeds({"nvbandwidth.log"}), log_reader(read_nvbandwidth, {})},
-              {"hpl", seeds({"hpl.log"}), log_reader(read_hpl)},
-              {"hpl-mxp", seeds({"hpl-mxp.log"}), log_reader(read_hpl_mxp)},
-              {"speed3d", seeds({"speed3d.log"}), log_reader(read_speed3d, {{"nodes", "2"}, {"transform", "c2c"}})}});
+  all.insert(
+      all.end(),
+      {{"run-table", {seeds({"runs.csv"}).front(), stored({"probe.csv"}).front()}, log_reader(read_run_table, {})},
+       {"timing-tables", seeds({"regressions.csv", "timings.csv"}),
+        log_reader(read_timing_tables, {{"nodes", "2"}, {"ranks-per-node", "1"}})},
+       {"log-list", stored({"logs.txt"}), read_log_list},
+       {"osu", seeds({"osu.log"}), log_reader(read_osu)},
+       {"imb", seeds({"imb.log"}), log_reader(read_imb)},
+       {"nccl-tests", seeds({"nccl-tests.log"}), log_reader(read_nccl_tests)},
+       {"perftest", seeds({"perftest.log"}), log_reader(read_perftest)},
+       {"p2p", seeds({"p2p.log"}), log_reader(read_p2p_test, {})},
+       {"nvbandwidth", seeds({"nvbandwidth.log"}), log_reader(read_nvbandwidth, {})},
+       {"hpl", seeds({"hpl.log"}), log_reader(read_hpl)},
+       {"hpl-mxp", seeds({"hpl-mxp.log"}), log_reader(read_hpl_mxp)},
+       {"speed3d", seeds({"speed3d.log"}), log_reader(read_speed3d, {{"nodes", "2"}, {"transform", "c2c"}})}});
 }
 
 } // namespace
@@ -226,6 +236,9 @@ const std::vector<FuzzTarget>& fuzz_targets() {
         otf2_target("otf2-events", "traces/0.evt"),
         otf2_target("otf2-definitions", "traces.def"),
         {"study", stored({"study.toml"}), read_study},
+        {"lesson", stored({"lesson.toml"}),
+         [](const std::string& text) { lessons::parse_lesson(text, "lesson.toml"); }},
+        {"lesson-text", seeds({"prose.txt"}), read_prose},
         {"journal", stored({"study.csv.journal"}), [](const std::string& text) { study::read_journal(saved(text)); }}};
     add_machine_targets(all);
     add_importers(all);

@@ -38,6 +38,11 @@ Excess trace(const std::string& lines, const std::string& message) {
   return {"replay t", message, "printf 'fabricast-trace 1\\n" + lines + "\\nend\\n' >t"};
 }
 
+Excess lesson(const std::string& edit, const std::string& message) {
+  return {"lesson l.toml", message,
+          fmt::format("sed \"{}\" '{}/tests/stored/0.2/lesson.toml' >l.toml", edit, FABRICAST_SOURCE_DIR)};
+}
+
 } // namespace
 
 TEST_CASE("a job past a limit is refused at once") {
@@ -104,12 +109,14 @@ TEST_CASE("a trace past a limit is refused at once") {
 TEST_CASE("listings and measurements past a limit are refused at once") {
   check_refused({
       too_large("import -o m.toml", "listing", "256 MB", 256'000'000),
+      {"import all -o m.toml", "at most 256000000 bytes", "mkdir all; truncate -s 200MB all/a all/b"},
       {"import slurm.conf -o m.toml", "at most 131072 hosts", "echo 'NodeName=n[1-200000] CPUs=4' >slurm.conf"},
       {"import slurm.conf -o m.toml", "1000", "seq 1001 | sed 's/.*/NodeName=n& CPUs=& Features=f&/' >slurm.conf"},
       too_large("validate", "runs.csv", "64 MB", 64'000'000),
       {"validate runs.csv", "at most 200000", "(echo workload,bytes,time_s; repeat pingpong,8,1 200001) >runs.csv"},
       {"validate runs.csv", "1000 columns", "(echo workload,time_s,$(seq -s, -f t%g_s 1000); echo fft,1) >runs.csv"},
       {"validate logs", "at most 10000 files", "mkdir logs; (cd logs; touch $(seq 10001))"},
+      {"validate logs", "at most 1 GB", "mkdir logs; (cd logs; truncate -s 60MB $(seq 17))"},
       {"validate list", "10000", "(echo fabricast-logs 1; repeat '* skip' 10001) >list"},
   });
 }
@@ -122,6 +129,10 @@ TEST_CASE("a study or a lesson past a limit is refused at once") {
       {"sweep s.toml", "8 deep",
        "key=vary.c; for i in $(seq 10); do echo \"[[$key]]\"; echo 'name = \"a\"'; key+=.vary.c$i; done >s.toml"},
       {"sweep s.toml", "at most 64 dots", "(repeat 'a .' 200000 | tr -d '\\n'; echo a = 1) >s.toml"},
+      too_large("lesson", "l.toml", "1.049 MB", 1 << 20),
+      lesson("s/How long do /$(repeat a 20001 | tr -d '\\n')/", "20000"),
+      lesson("s/^choices = ./&$(repeat '{text=\"a\",if=\"false\"},' 25 | tr -d '\\n')/", "26"),
+      lesson("s/2..64x2/2..502+1/", "500"),
   });
 }
 

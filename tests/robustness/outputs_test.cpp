@@ -22,7 +22,9 @@ const std::vector<std::string> writers = {
     "explain pingpong --report r.html",
     "sweep pingpong --vary bytes=8,16 -o s.csv",
     "search $stored/study.toml -o s.json",
-    "merge ../shard.csv -o s.csv",
+    "merge ../shard.csv -o s.csv --report r.html",
+    "lesson $stored/lesson.toml --report r.html",
+    "lesson $stored/lesson.toml --export class",
 };
 
 class Desk : public Scratch {
@@ -77,6 +79,15 @@ TEST_CASE("no mishap leaves half an output or a draft, or harms an old output") 
       CHECK(desk.files() == whole);
     }
   }
+}
+
+TEST_CASE("a file of the user's is not replaced by one that the command line does not name") {
+  const Scratch scratch;
+  scratch.write("README.md", "mine");
+  scratch.write("p.hosts", "node-0 # mine");
+  CHECK_MENTIONS(scratch.shell("fabricast kit .").err, "README.md' exists");
+  CHECK_MENTIONS(scratch.shell("fabricast platform export --hostfile p.hosts -o p.xml").err, "would replace");
+  CHECK(scratch.output_of("cat README.md p.hosts; LC_ALL=C ls") == "minenode-0 # mineREADME.md\np.hosts\n");
 }
 
 TEST_CASE("an output that is replaced keeps its permissions, and a link to it stays a link") {

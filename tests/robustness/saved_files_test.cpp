@@ -11,8 +11,8 @@ struct Sample {
   std::string original, name, command;
 
   Completed after(const std::string& filter) const {
-    return Scratch().shell(
-        fmt::format("{} <'{}/tests/{}' >{}; fabricast {} {}", filter, FABRICAST_SOURCE_DIR, original, name, command, name));
+    return Scratch().shell(fmt::format("{} <'{}/tests/{}' >{}; fabricast {} {}", filter, FABRICAST_SOURCE_DIR, original,
+                                       name, command, name));
   }
 
   void check_reads_alike(std::vector<std::string> filters) const {
@@ -31,13 +31,14 @@ const std::string no_break_spaces = "sed 's/ /\\xc2\\xa0/g'";
 
 } // namespace
 
-TEST_CASE("a machine file and a study are read as they are pasted and saved") {
+TEST_CASE("a machine file, a study and a lesson are read as they are pasted and saved") {
   const Sample machine{"stored/0.2/machine.toml", "m.toml", "platform show"};
   machine.check_reads_alike({no_break_spaces, R"(sed 's/format = 1/format = "1"/')"});
   CHECK_MENTIONS(machine.after("sed 's/\"80 Gb.s\"/\u201c80 Gb\u201d/'").err, "Use straight quotes");
   CHECK_MENTIONS(machine.after("sed 's/offer/\\xe9/'").err, "Save the file as UTF-8");
   CHECK_MENTIONS(machine.after("sed 's/taper = 2/taper = 2,5/'").err, "decimals take a point");
   Sample{"stored/0.2/study.toml", "s.toml", "sweep"}.check_reads_alike({no_break_spaces});
+  Sample{"stored/0.2/lesson.toml", "l.toml", "lesson"}.check_reads_alike({no_break_spaces});
 }
 
 TEST_CASE("an HPL.dat is read as it is pasted and saved") {

@@ -63,6 +63,13 @@ TEST_CASE("a stored study runs, and its stored journal opens") {
   }
 }
 
+TEST_CASE("a stored lesson runs") {
+  const json lesson = answer_to("lesson lesson.toml");
+  CHECK(lesson.at("title") == "A longer ring");
+  CHECK(lesson.at("parts").size() == 1);
+  CHECK(lesson.at("exercises").size() == 1);
+}
+
 TEST_CASE("a stored result opens, and today's has all its fields") {
   const std::string text = read_file(stored / "result.json");
   const json old = json::parse(text);

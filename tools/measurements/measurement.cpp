@@ -69,22 +69,27 @@ std::vector<Source> list_sources(const std::vector<std::string>& operands) {
       throw InputError("one command may read at most {} files", most_files);
     }
   }
+  std::size_t bytes = 0;
+  for (const Source& source : sources) {
+    std::error_code error;
+    const std::size_t size = fs::file_size(source.path, error);
+    bytes += size <= most_bytes ? size : 0; // a larger one is not read
+  }
+  if (bytes > most_bytes_in_all) {
+    throw InputError("one command may read at most 1 GB; name fewer files");
+  }
   return sources;
 }
 
 /// Takes the lists of logs out of `sources`, and reads the text of the others.
 LogLists load(std::vector<Source>& sources) {
   LogLists lists;
-  std::size_t bytes = 0;
   std::erase_if(sources, [&](Source& source) {
     try {
       source.text = read_text_file(source.path, "run table or log", most_bytes);
     } catch (const InputError& error) {
       source.unreadable = error.what();
       return false;
-    }
-    if (bytes += source.text.size(); bytes > most_bytes_in_all) {
-      throw InputError("one command may read at most 1 GB; name fewer files");
     }
     constexpr std::size_t head_bytes = 1 << 16;
     const bool is_list = LogLists::is_list(Document(source.path, std::string_view(source.text).substr(0, head_bytes)));
