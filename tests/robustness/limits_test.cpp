@@ -26,7 +26,7 @@ void check_refused(const std::vector<Excess>& excesses) {
 
 /// The file is sparse, so it takes no room.
 Excess too_large(const std::string& command, const std::string& file, const std::string& limit, std::size_t bytes) {
-  return {command + " " + file, "at most " + limit, fmt::format("truncate -s {} {}", bytes + 1, file)};
+  return {command + " " + file, "at most " + limit, fmt::format("echo a >{1}; truncate -s {0} {1}", bytes + 1, file)};
 }
 
 Excess graph(const std::string& job, const std::string& message, const std::string& lists) {
@@ -96,10 +96,10 @@ TEST_CASE("a machine past a limit is refused at once") {
 TEST_CASE("a trace past a limit is refused at once") {
   check_refused({
       trace("ranks 1048577", "1 to 1048576"),
-      trace("ranks 1048576\\nrank 0\\nlane 1000", "lanes"),
+      trace("ranks 1048576\\nrank 0\\nlane 1000", "the limit is 4"),
       trace("ranks 1\\nrank 0\\nsend 0 1000000000001", "1000000000000"),
       trace("ranks 1\\nrank 0\\nsend 0 8 tag=2147483648", "2147483647"),
-      trace("ranks 1\\nrank 0\\ncompute 10000001s", "10000001s"),
+      trace("ranks 1\\nrank 0\\ncompute 10000001s", "0 to 1e+07"),
       {"replay t", "1 to 1048576", "echo num_ranks 1048577 >t"},
       {"replay t", "0 to 1048575", "echo 1048576 init >t"},
       {"replay t", "longer than 64 MiB", "head -c 70M /dev/zero | tr '\\0' a >t"},

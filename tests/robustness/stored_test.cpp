@@ -24,8 +24,8 @@ json answer_to(const std::string& arguments) {
 
 TEST_CASE("a stored machine file opens") {
   const json machine = answer_to("platform show machine.toml");
-  const json& gpu = machine.at("classes").at(1);
-  CHECK(machine.at("nodes") == 10);
+  const json& gpu = machine.at("classes").back();
+  CHECK(gpu.at("count") == 2);
   CHECK(gpu.at("gpus") == 4);
   CHECK(gpu.at("nics") == 2);
   CHECK(gpu.at("nic_bandwidth_bytes_per_s") == 80e9 / 8);
