@@ -174,6 +174,7 @@ private:
       wiring.join(ends.first, ends.second, {Link()});
     }
     std::vector<SwitchId> leaves;
+    leaves.reserve(attached_.size());
     for (const auto& [at, names] : attached_) {
       leaves.push_back(at);
     }

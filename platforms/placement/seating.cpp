@@ -232,6 +232,7 @@ private:
   /// Gives the ranks of each socket a processor of their own, where sockets differ in speed.
   void vary_sockets(const Layout& layout, const std::vector<std::size_t>& socket_of) {
     std::vector<double> spreads; // by class
+    spreads.reserve(machine_.classes.size());
     for (const NodeClass& node : machine_.classes) {
       spreads.push_back(node.values.number("cpu.gemm-spread"));
     }

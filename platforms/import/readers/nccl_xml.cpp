@@ -52,6 +52,7 @@ public:
     }
     std::ranges::stable_sort(gpus_, {}, [](const Gpu& gpu) { return gpu.pci.child("gpu").attribute("dev").as_int(); });
     std::vector<PlacedDevice> devices;
+    devices.reserve(gpus_.size());
     for (const Gpu& gpu : gpus_) {
       devices.push_back(gpu.device);
     }
