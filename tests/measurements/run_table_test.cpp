@@ -108,8 +108,10 @@ TEST_CASE("regressions give each CPU's median product, and MPI timings half of e
       "dgemm,1,1,0,1e-10\ndtrsm,1,1,0,1e-10\n";
   CHECK_MENTIONS(refusal_of(regressions), "--ranks-per-node");
   const MeasurementFile file = read_text(regressions, ":ranks-per-node=4");
-  REQUIRE(file.measurements.size() == 2);
+  REQUIRE(file.measurements.size() == 6);
   CHECK_MENTIONS(job_text(file.measurements[0]), "nodes=1 precision=double ranks=4 ranks-per-node=4 size=2048");
+  CHECK_MENTIONS(job_text(file.measurements[2]), "size=2048x2048x128");
+  CHECK(file.measurements[2].measured_s == near(1e-6 + 2e-10 * 2048 * 2048 * 128));
   CHECK(file.measurements[0].measured_s == near(1e-6 + 2e-10 * 2048 * 2048 * 2048));
   CHECK_MENTIONS(left_out(file), "line 6");
 

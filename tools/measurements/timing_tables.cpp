@@ -16,6 +16,8 @@ using namespace importing;
 
 // Regressions are taken over products of up to about this side. Their constant term stands for the smallest.
 constexpr double regression_side = 2048;
+// A regression also says that the rate does not depend on the shape. One cube would leave a fit free to say otherwise.
+constexpr double regression_depths[] = {regression_side, regression_side / 4, regression_side / 16};
 
 std::vector<const CellRow*> rows_of_cluster(Log& log, const Table& table) {
   std::set<std::string> clusters;
@@ -48,9 +50,10 @@ std::optional<double> number_at(Log& log, const Table& table, const CellRow& row
   return number;
 }
 
-/// Each row says that a product takes intercept + mnk * m * n * k seconds. Each CPU gives one measurement, its median.
+/// Each row says that a product takes intercept + mnk * m * n * k seconds. Each CPU's median gives a measurement for
+/// each depth.
 void read_regressions(Log& log, const Table& table) {
-  std::map<std::string, std::vector<std::pair<Seconds, std::size_t>>> by_cpu;
+  std::map<std::string, std::vector<std::tuple<double, Seconds, std::size_t>>> by_cpu; // slope, intercept, line
   for (const CellRow* row : rows_of_cluster(log, table)) {
     const std::string function = lower(table.cell(*row, "function"));
     if (!is_one_of(function, {"dgemm", "sgemm"})) {
@@ -60,26 +63,28 @@ void read_regressions(Log& log, const Table& table) {
     const std::optional<double> intercept = number_at(log, table, *row, "intercept");
     if (const std::optional<double> slope = number_at(log, table, *row, "mnk"); intercept && slope) {
       by_cpu[fmt::format("{} {} {}", function, table.cell(*row, "node"), table.cell(*row, "cpu"))].emplace_back(
-          *intercept + *slope * regression_side * regression_side * regression_side, row->line);
+          *slope, *intercept, row->line);
     }
   }
   const auto& given = log.given().job.options.values;
   if (!by_cpu.empty() && !given.contains("ranks-per-node")) {
     throw Question("does not say how many products ran at once on a node", "--ranks-per-node", "ranks-per-node=32");
   }
-  for (auto& [cpu, times] : by_cpu) {
-    std::ranges::sort(times);
-    const auto [median, line] = times[times.size() / 2];
+  for (auto& [cpu, regressions] : by_cpu) {
+    std::ranges::sort(regressions);
+    const auto [slope, intercept, line] = regressions[regressions.size() / 2];
     const std::string& ranks = given.at("ranks-per-node");
-    log.add(line,
-            log.job("gemm", {{"size", whole(regression_side)},
-                             {"precision", cpu.starts_with('d') ? "double" : "single"},
-                             {"device", "cpu"},
-                             {"library", log.mpi_library()},
-                             {"nodes", "1"},
-                             {"ranks", ranks},
-                             {"ranks-per-node", ranks}}),
-            median);
+    for (const double depth : regression_depths) {
+      log.add(line,
+              log.job("gemm", {{"size", fmt::format("{0}x{0}x{1}", whole(regression_side), whole(depth))},
+                               {"precision", cpu.starts_with('d') ? "double" : "single"},
+                               {"device", "cpu"},
+                               {"library", log.mpi_library()},
+                               {"nodes", "1"},
+                               {"ranks", ranks},
+                               {"ranks-per-node", ranks}}),
+              intercept + slope * regression_side * regression_side * depth);
+    }
   }
 }
 
