@@ -20,11 +20,11 @@ public:
   /// Replaces the contents with what `write` puts into the stream that it is given.
   template <class Write>
   void fill(Write write) {
-    std::rewind(file_.get());
+    check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
     check(ftruncate(descriptor(), 0) == 0);
     write(file_.get());
     check(std::fflush(file_.get()) == 0 && std::ferror(file_.get()) == 0);
-    std::rewind(file_.get());
+    check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
   }
 
   void fill_with(const std::string& text) {

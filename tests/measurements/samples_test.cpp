@@ -46,7 +46,7 @@ TEST_CASE("real logs give the rows that they hold" * doctest::skip(lacks_samples
   const std::filesystem::path machines = shared / "measurements";
   CHECK(count_rows(machines / "athena/logs:ranks-per-node=28") == 8 * 23 + 4 * 24);
   CHECK(count_rows(machines / "csd3-hdr100/logs:nodes=2:ranks-per-node=32") == 9 * 23 + 2 * 24 + 2 * 21 + 19);
-  CHECK(count_rows(machines / "dahu/logs:nodes=2:ranks-per-node=32:cluster=dahu") == 64 + 200);
+  CHECK(count_rows(machines / "dahu/logs:nodes=2:ranks-per-node=32:cluster=dahu") == 3 * 64 + 200);
   CHECK(count_rows(machines / "a100-pcie-4gpu/logs") == 25 + 4 * 12 + 2 * 4);
   CHECK(count_rows(machines / "h200-hgx/logs") == 2);
 }

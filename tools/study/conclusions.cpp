@@ -101,6 +101,7 @@ std::string effects_sentence(const Sweep& sweep) {
   }
   std::ranges::sort(effects, std::greater());
   std::vector<std::string> parts;
+  parts.reserve(effects.size());
   for (const auto& [effect, column] : effects) {
     parts.push_back(fmt::format("{:.3g} for {}", 1 + effect, column));
   }
