@@ -76,7 +76,7 @@ void MachineAllocation::connect(std::shared_ptr<const Fabric> fabric) {
                        host_name(0), host_name(id));
     }
   }
-  network_ = std::make_unique<Network>(std::move(fabric), plugs, links);
+  network_ = std::make_unique<FabricLinks>(std::move(fabric), plugs, links);
 }
 
 void MachineAllocation::check_inside(std::int32_t node, const std::vector<LinkFault>& faults) const {

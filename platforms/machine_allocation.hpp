@@ -57,7 +57,7 @@ private:
   };
 
   std::shared_ptr<const Machine> machine_;
-  std::unique_ptr<Network> network_;
+  std::unique_ptr<FabricLinks> network_;
   std::map<NodeRef, NodeTables> tables_; // made on first use; index -1 stands for the sound nodes of a class
   std::vector<Node> nodes_;
   std::vector<EndpointId> endpoint_ids_; // by node and host; -1 until used

@@ -10,7 +10,7 @@ function(fabricast_embed target function)
       get_filename_component(name ${file} NAME_WE)
     endif()
     file(READ ${file} text)
-    string(APPEND entries "    {\"${name}\", R\"embedded(${text})embedded\"},\n")
+    string(APPEND entries "    {\"${name}\", R\"embedded(${text})embedded\"sv},\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   endforeach()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
@@ -18,6 +18,7 @@ function(fabricast_embed target function)
 #include "sim/embedded_file.hpp"
 namespace fabricast {
 std::span<const EmbeddedFile> @function@() {
+  using std::operator""sv; // Clang will not count the letters of a long text
   static constexpr EmbeddedFile files[] = {
 @entries@  };
   return files;

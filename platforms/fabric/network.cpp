@@ -8,7 +8,8 @@
 
 namespace fabricast {
 
-Network::Network(std::shared_ptr<const Fabric> fabric, const std::vector<Fabric::Plug>& plugs, std::vector<Link>& links)
+FabricLinks::FabricLinks(std::shared_ptr<const Fabric> fabric, const std::vector<Fabric::Plug>& plugs,
+                         std::vector<Link>& links)
     : fabric_(std::move(fabric)),
       first_link_(static_cast<LinkId>(links.size())),
       links_of_(fabric_->wiring().ways(), {-1, -1}) {
@@ -28,7 +29,7 @@ Network::Network(std::shared_ptr<const Fabric> fabric, const std::vector<Fabric:
   append_links(added, links);
 }
 
-void Network::append_route(const Fabric::Plug& from, const Fabric::Plug& to, std::vector<LinkId>& route) const {
+void FabricLinks::append_route(const Fabric::Plug& from, const Fabric::Plug& to, std::vector<LinkId>& route) const {
   ways_.clear();
   fabric_->append_route(from, to, ways_);
   for (const WayId way : ways_) {

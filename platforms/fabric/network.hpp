@@ -7,10 +7,10 @@ namespace fabricast {
 inline constexpr std::size_t most_links = 1 << 25;
 
 /// The part of a fabric that joins some NICs, as links of an allocation.
-class Network {
+class FabricLinks {
 public:
   /// Appends to `links` those that routes among `plugs` may take.
-  Network(std::shared_ptr<const Fabric> fabric, const std::vector<Fabric::Plug>& plugs, std::vector<Link>& links);
+  FabricLinks(std::shared_ptr<const Fabric> fabric, const std::vector<Fabric::Plug>& plugs, std::vector<Link>& links);
 
   /// From the switch of one NIC to that of another.
   void append_route(const Fabric::Plug& from, const Fabric::Plug& to, std::vector<LinkId>& route) const;
