@@ -9,7 +9,7 @@
 namespace fabricast {
 namespace {
 
-void append_path(const Path& path, LinkId first_link, std::vector<LinkId>& route) {
+void append_path(const NodePath& path, LinkId first_link, std::vector<LinkId>& route) {
   for (const LinkId link : path.links) {
     route.push_back(first_link + link);
   }

@@ -7,7 +7,7 @@
 namespace fabricast {
 namespace {
 
-std::string label_of(const Path& path, const NodeGraph& graph, const Values& values) {
+std::string label_of(const NodePath& path, const NodeGraph& graph, const Values& values) {
   if (path.path_class != PathClass::nvlink) {
     return std::string(name_of(path.path_class));
   }
@@ -26,7 +26,7 @@ PathMatrix path_matrix(const NodeClass& node) {
     const Vertex& vertex = graph.vertices[device];
     matrix.devices.push_back((vertex.kind == VertexKind::gpu ? "GPU" : "NIC") + vertex.name.substr(3));
     matrix.sockets.push_back(vertex.socket);
-    const std::vector<Path> paths = paths_from(graph, device);
+    const std::vector<NodePath> paths = paths_from(graph, device);
     std::vector<std::string>& row = matrix.paths.emplace_back();
     for (const int other : devices) {
       row.push_back(label_of(paths[other], graph, node.values));

@@ -28,8 +28,8 @@ PathClass class_of(const NodeGraph& graph, const Edge& edge, int switches) {
   return switches > 1 ? PathClass::pxb : PathClass::pix;
 }
 
-Path trace_back(const NodeGraph& graph, const std::vector<const Edge*>& arrival, int target) {
-  Path path;
+NodePath trace_back(const NodeGraph& graph, const std::vector<const Edge*>& arrival, int target) {
+  NodePath path;
   int switches = 0;
   const Vertex* bridge = nullptr;
   for (const Edge* edge = arrival[target]; edge != nullptr; edge = arrival[edge->from]) {
@@ -50,7 +50,7 @@ Path trace_back(const NodeGraph& graph, const std::vector<const Edge*>& arrival,
 
 } // namespace
 
-std::vector<Path> paths_from(const NodeGraph& graph, int source) {
+std::vector<NodePath> paths_from(const NodeGraph& graph, int source) {
   std::vector<const Edge*> usable;
   std::vector<std::pair<int, int>> ends;
   std::vector<double> costs;
@@ -75,11 +75,12 @@ std::vector<Path> paths_from(const NodeGraph& graph, int source) {
       arrival[edge->to] = edge;
     }
   }
-  std::vector<Path> paths;
+  std::vector<NodePath> paths;
   paths.reserve(size);
   for (std::size_t target = 0; target < size; ++target) {
     const bool is_reached = arrival[target] != nullptr || static_cast<int>(target) == source;
-    paths.push_back(is_reached ? trace_back(graph, arrival, static_cast<int>(target)) : Path{{}, PathClass::network});
+    paths.push_back(is_reached ? trace_back(graph, arrival, static_cast<int>(target))
+                               : NodePath{{}, PathClass::network});
   }
   return paths;
 }

@@ -4,7 +4,7 @@
 
 namespace fabricast {
 
-struct Path {
+struct NodePath {
   std::vector<LinkId> links; // of the node's graph
   PathClass path_class = PathClass::self;
 
@@ -13,6 +13,6 @@ struct Path {
 };
 
 /// The path from `source` to every vertex: over NVLink where there is one, else with the fewest hops.
-std::vector<Path> paths_from(const NodeGraph& graph, int source);
+std::vector<NodePath> paths_from(const NodeGraph& graph, int source);
 
 } // namespace fabricast

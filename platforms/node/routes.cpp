@@ -11,8 +11,8 @@
 namespace fabricast {
 namespace {
 
-std::vector<Path> select(const std::vector<Path>& paths, const std::vector<int>& targets) {
-  std::vector<Path> selected;
+std::vector<NodePath> select(const std::vector<NodePath>& paths, const std::vector<int>& targets) {
+  std::vector<NodePath> selected;
   selected.reserve(targets.size());
   for (const int target : targets) {
     selected.push_back(paths[target]);
@@ -43,13 +43,13 @@ int NodeRoutes::find_host(std::string_view name) const {
 
 void NodeRoutes::find_paths() {
   for (const int vertex : vertices_) {
-    const std::vector<Path> paths = paths_from(graph_, vertex);
+    const std::vector<NodePath> paths = paths_from(graph_, vertex);
     inner_.push_back(select(paths, vertices_));
     outward_.push_back(select(paths, graph_.ports));
   }
   inward_.resize(vertices_.size());
   for (const int port : graph_.ports) {
-    const std::vector<Path> paths = paths_from(graph_, port);
+    const std::vector<NodePath> paths = paths_from(graph_, port);
     for (std::size_t memory = 0; memory < vertices_.size(); ++memory) {
       inward_[memory].push_back(paths[vertices_[memory]]);
     }
@@ -61,7 +61,7 @@ void NodeRoutes::find_paths() {
       inner_[from][from].links.push_back(std::ranges::find(graph_.edges, vertices_[from], end)->link.value_or(0));
     }
     for (std::size_t to = 0; to < sockets; ++to) {
-      if (Path& path = inner_[from][to]; !path.is_cut()) {
+      if (NodePath& path = inner_[from][to]; !path.is_cut()) {
         path.links.insert(path.links.begin() + 1, graph_.core_copy);
       }
     }
@@ -75,7 +75,7 @@ void NodeRoutes::find_paths() {
 /// A limit stands before the last link, so that a path keeps its ends.
 void NodeRoutes::limit_peer_traffic(std::size_t gpu) {
   const std::size_t sockets = graph_.memories.size();
-  const auto limit = [&](Path& path) {
+  const auto limit = [&](NodePath& path) {
     const auto joins_sockets = [&](LinkId link) { return graph_.links[link].link.kind == Cause::socket; };
     if (path.path_class >= PathClass::phb && !path.is_cut()) {
       const bool is_far = std::ranges::any_of(path.links, joins_sockets);
@@ -84,7 +84,7 @@ void NodeRoutes::limit_peer_traffic(std::size_t gpu) {
   };
   std::ranges::for_each(std::span(inner_[sockets + gpu]).subspan(sockets), limit);
   for (std::size_t nic = 0; nic < graph_.ports.size(); ++nic) {
-    Path& path = outward_[sockets + gpu][nic];
+    NodePath& path = outward_[sockets + gpu][nic];
     limit(path);
     if (!graph_.gpudirect_reads.empty() && !path.is_cut()) {
       path.links.insert(path.links.end() - 1, graph_.gpudirect_reads[nic]);
@@ -96,7 +96,7 @@ void NodeRoutes::limit_peer_traffic(std::size_t gpu) {
 std::vector<int> NodeRoutes::live_nics() const {
   std::vector<int> nics;
   for (int nic = 0; nic < std::ssize(graph_.ports); ++nic) {
-    const auto reaches = [nic](const std::vector<Path>& paths) { return !paths[nic].is_cut(); };
+    const auto reaches = [nic](const std::vector<NodePath>& paths) { return !paths[nic].is_cut(); };
     if (std::any_of(outward_.begin(), outward_.begin() + std::ssize(graph_.memories), reaches)) {
       nics.push_back(nic);
     }

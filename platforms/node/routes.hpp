@@ -11,7 +11,7 @@ struct NodeHost {
   int memory = 0; // sockets first, then GPUs
   int nic = 0;
   int staging_host = 0; // the same socket and NIC
-  Path out, in;         // to and from the NIC's switch
+  NodePath out, in;     // to and from the NIC's switch
   int second_rail = -1; // the same socket through its next-nearest NIC
 };
 
@@ -22,7 +22,7 @@ public:
 
   const std::vector<Hop>& links() const { return graph_.links; }
   const std::vector<NodeHost>& hosts() const { return hosts_; }
-  const Path& between(const NodeHost& from, const NodeHost& to) const { return inner_[from.memory][to.memory]; }
+  const NodePath& between(const NodeHost& from, const NodeHost& to) const { return inner_[from.memory][to.memory]; }
   /// The host of the `turn`th rank on a memory. Successive ranks take its NICs in turn.
   int host_for(int memory, int turn) const { return turns_[memory][turn % turns_[memory].size()]; }
   /// Whether ranks get the host without asking for it by name.
@@ -32,9 +32,9 @@ public:
 
 private:
   NodeGraph graph_;
-  std::vector<int> vertices_;                       // by memory
-  std::vector<std::vector<Path>> outward_, inward_; // [memory][nic]
-  std::vector<std::vector<Path>> inner_;            // [memory][memory]
+  std::vector<int> vertices_;                           // by memory
+  std::vector<std::vector<NodePath>> outward_, inward_; // [memory][nic]
+  std::vector<std::vector<NodePath>> inner_;            // [memory][memory]
   std::vector<NodeHost> hosts_;
   std::vector<std::vector<int>> turns_; // hosts, by memory
 
