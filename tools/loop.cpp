@@ -51,6 +51,7 @@ void mend_parts(Outcome& outcome) {
   }
   make_parts_sum_to(outcome.time, phases);
   std::vector<Seconds*> causes;
+  causes.reserve(cause_names.size());
   for (Seconds& cause : outcome.critical_path.seconds) {
     causes.push_back(&cause);
   }

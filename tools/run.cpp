@@ -36,6 +36,7 @@ std::map<std::string, std::string> all_options(const Job& job, const Plan& plan)
 
 std::vector<TimeShare> ranked_causes(const CauseTimes& path) {
   std::vector<TimeShare> causes;
+  causes.reserve(cause_names.size());
   for (std::size_t cause = 0; cause < cause_names.size(); ++cause) {
     causes.push_back({std::string(cause_names[cause]), path.seconds[cause]});
   }

@@ -66,9 +66,9 @@ std::string validate_files(const Texts& files, const Job& job) {
 PYBIND11_MODULE(_native, module) { // NOLINT
   module.attr("version") = FABRICAST_VERSION;
   static const py::handle input_error = py::exception<InputError>(module, "InputError", PyExc_ValueError).release();
-  py::register_local_exception_translator([](std::exception_ptr thrown) { // NOLINT: pybind11 passes it by value
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const InputError& error) { // it may quote bytes of a file that are not UTF-8
       PyErr_SetObject(input_error.ptr(), py::bytes(error.what()).attr("decode")("utf-8", "replace").ptr());
     }
