@@ -67,6 +67,7 @@ Row size_row(const Result& result, const Workload& workload, bool as_headings) {
     }
   }
   std::vector<std::string> algorithms;
+  algorithms.reserve(result.algorithms.size());
   for (const AlgorithmUse& use : result.algorithms) {
     algorithms.push_back(use.algorithm);
   }
