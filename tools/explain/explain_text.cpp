@@ -96,6 +96,7 @@ std::string doubts_table(const Explanation& explanation) {
   std::vector<Row> rows;
   for (const Sensitivity& each : explanation.sensitivities) {
     std::vector<std::string> ends;
+    ends.reserve(each.ends.size());
     for (const Sensitivity::End& end : each.ends) {
       ends.push_back(fmt::format("{} at {}", change_text(end, explanation.result.over_seeds.mean_s), end.value));
     }
