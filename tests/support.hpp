@@ -28,6 +28,6 @@ std::string refusal(Action action) {
 
 #define CHECK_MENTIONS(text, part)                                         \
   do {                                                                     \
-    const std::string& whole_text = (text);                                \
+    const std::string& whole_text = std::string(text);                     \
     CHECK_MESSAGE(whole_text.find(part) != std::string::npos, whole_text); \
   } while (false)
