@@ -5,7 +5,7 @@
 
 #include "tests/support.hpp"
 #include "tests/tools/scratch.hpp"
-#include "tools/reference.hpp"
+#include "workloads/workload.hpp"
 
 namespace fabricast::test {
 namespace {
@@ -113,7 +113,7 @@ TEST_CASE("help, the version and the reference come as text or as JSON") {
   CHECK_MENTIONS(Scratch().output_of("fabricast run fft --help"), "--exchange");
   CHECK_MENTIONS(json_of("run --help").at("help").get<std::string>(), "hpl-ai");
   CHECK(json_of("--version").at("version") == FABRICAST_VERSION);
-  CHECK(json_of("reference").at("sections").size() == reference().size());
+  CHECK(json_of("reference").at("sections").size() == workloads().size() + 7);
 }
 
 } // namespace fabricast::test
