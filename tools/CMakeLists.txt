@@ -18,6 +18,7 @@ add_library(fabricast_tools STATIC
   trace_replay.cpp
   trace_writing.cpp
   worker.cpp
+  format/command_text.cpp
   format/import_text.cpp
   format/json.cpp
   format/platform_text.cpp

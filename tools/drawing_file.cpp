@@ -3,9 +3,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "platforms/temporary_file.hpp"
 #include "sim/errors.hpp"
 #include "tools/output_files.hpp"
-#include "tools/temporary_file.hpp"
 #include "tools/worker.hpp"
 
 namespace fabricast {

@@ -75,12 +75,10 @@ WrittenExport export_platform(const Job& job, const std::filesystem::path& xml) 
   const SimgridExport contents =
       export_from_json(ask(job, [&](const Platform& platform) { return as_json(platform.to_simgrid(job.options)); }));
   write_files({{xml, contents.xml}, {hostfile, contents.hostfile}});
-  std::string command = fmt::format("smpirun -np {} -platform {} -hostfile {}", contents.ranks,
-                                    shell_word(xml.string()), shell_word(hostfile.string()));
-  for (const std::string& option : contents.smpirun_options) {
-    command += " " + shell_word(option);
-  }
-  return {xml.string(), hostfile.string(), contents.ranks, command, contents.left_out};
+  std::vector<std::string> words = {"smpirun",   "-np",   std::to_string(contents.ranks), "-platform", xml,
+                                    "-hostfile", hostfile};
+  words.insert(words.end(), contents.smpirun_options.begin(), contents.smpirun_options.end());
+  return {xml.string(), hostfile.string(), contents.ranks, shell_line(words), contents.left_out};
 }
 
 } // namespace fabricast

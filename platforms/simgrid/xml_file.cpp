@@ -1,9 +1,7 @@
 #include "platforms/simgrid/xml_file.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <set>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -11,6 +9,7 @@
 #include <simgrid/s4u/Engine.hpp>
 
 #include "platforms/input.hpp"
+#include "platforms/temporary_file.hpp"
 #include "sim/simgrid/engine.hpp"
 
 namespace fabricast {
@@ -150,11 +149,9 @@ void load_simgrid_file(const std::string& path) {
   if (!loaded.empty()) {
     throw std::logic_error("SimGrid takes one platform in a process, and this one has " + loaded);
   }
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(std::tmpfile(), std::fclose);
-  if (!copy || std::fwrite(text.data(), 1, text.size(), copy.get()) != text.size() || std::fflush(copy.get()) != 0) {
-    throw std::runtime_error("cannot write a temporary copy of " + path);
-  }
-  const std::string copy_path = fmt::format("/proc/self/fd/{}", fileno(copy.get()));
+  TemporaryFile copy;
+  copy.fill_with(text);
+  const std::string copy_path = fmt::format("/proc/self/fd/{}", copy.descriptor());
   const simgrid::s4u::Engine& engine = simgrid_engine();
   simgrid::s4u::Engine::set_config("path", std::filesystem::absolute(path).parent_path().string()); // for its profiles
   try {

@@ -15,10 +15,6 @@ constexpr std::size_t most_examples = 3;
 
 using Words = std::vector<std::string>;
 
-std::string time_text(Seconds time) {
-  return format_quantity(time, Dimension::time);
-}
-
 std::string spaced(const Words& words) {
   return fmt::to_string(fmt::join(words, " "));
 }

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "sim/errors.hpp"
+#include "tools/format/command_text.hpp"
 #include "tools/format/document.hpp"
 #include "tools/study/doubts.hpp"
-#include "tools/study/request.hpp"
 #include "tools/worker.hpp"
 
 namespace fabricast::study {
@@ -154,13 +154,14 @@ Explanation explain(Trial trial, const Progress& progress) {
 
 std::string as_json(const Explanation& explanation) {
   Json fields = describe_result(explanation.result);
-  fields.update({{"command", "fabricast explain " + words_of(explanation.trial.trace, explanation.trial.job)},
-                 {"answer", explanation.answer},
-                 {"notes", explanation.notes},
-                 {"upgrades", array_of(explanation.upgrades, describe_upgrade)},
-                 {"combined_upgrades", array_of(explanation.combined_upgrades, describe_upgrade)},
-                 {"perfect_network_s", explanation.perfect_network_s ? Json(*explanation.perfect_network_s) : Json()},
-                 {"sensitivities", array_of(explanation.sensitivities, describe_sensitivity)}});
+  fields.update(
+      {{"command", command_text(command_words({"explain", subject_of(explanation.trial)}, explanation.trial.job))},
+       {"answer", explanation.answer},
+       {"notes", explanation.notes},
+       {"upgrades", array_of(explanation.upgrades, describe_upgrade)},
+       {"combined_upgrades", array_of(explanation.combined_upgrades, describe_upgrade)},
+       {"perfect_network_s", explanation.perfect_network_s ? Json(*explanation.perfect_network_s) : Json()},
+       {"sensitivities", array_of(explanation.sensitivities, describe_sensitivity)}});
   return document(std::move(fields));
 }
 

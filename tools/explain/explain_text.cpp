@@ -24,9 +24,8 @@ std::string limit_sentence(const Result& result) {
       second.time_s < result.time_s / 10
           ? ""
           : fmt::format("; next is {}, with {}", plain_cause(second.name), percent(second.time_s / result.time_s));
-  return fmt::format("It takes {}, and the bottleneck is {}, with {} of the critical path{}.",
-                     duration_text(result.time_s), plain_cause(first.name), percent(first.time_s / result.time_s),
-                     next);
+  return fmt::format("It takes {}, and the bottleneck is {}, with {} of the critical path{}.", time_text(result.time_s),
+                     plain_cause(first.name), percent(first.time_s / result.time_s), next);
 }
 
 std::string upgrade_sentence(const Explanation& explanation) {
@@ -50,7 +49,7 @@ std::string perfect_sentence(Seconds perfect, Seconds time) {
   }
   return fmt::format(
       "On a perfect network it would take {}, so no interconnect can make it more than {:.2f} times as fast.",
-      duration_text(perfect), time / perfect);
+      time_text(perfect), time / perfect);
 }
 
 std::string change_text(const Sensitivity::End& end, Seconds base) {
@@ -74,7 +73,7 @@ std::string path_table(const Result& result) {
   for (const TimeShare& part : result.critical_path) {
     if (const double share = part.time_s / result.time_s; share >= least_share_shown) {
       rows.push_back(
-          {part.name, duration_text(part.time_s), percent(share), std::string(std::lround(share * bar_columns), '#')});
+          {part.name, time_text(part.time_s), percent(share), std::string(std::lround(share * bar_columns), '#')});
     }
   }
   return rows.empty() ? "" : "\nCritical path\n" + table(rows, "<>><");
@@ -85,7 +84,7 @@ std::string upgrades_table(const std::string& heading, const std::vector<Upgrade
   for (const Upgrade& upgrade : upgrades) {
     const Inputs& changes = upgrade.changes;
     const std::string others = changes.size() > 2 ? fmt::format(" and {} more", changes.size() - 1) : "";
-    rows.push_back({fmt::format("{:.2f}x", upgrade.speedup), duration_text(upgrade.time_s),
+    rows.push_back({fmt::format("{:.2f}x", upgrade.speedup), time_text(upgrade.time_s),
                     fmt::format("{} ({}{})", upgrade.description,
                                 inputs_text(others.empty() ? changes : Inputs{changes.front()}), others)});
   }

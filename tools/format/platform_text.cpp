@@ -106,11 +106,10 @@ std::string as_text(const RouteSummary& route) {
   std::vector<Row> rows = {{"link", "kind", "shared", "one flow", "latency"}};
   for (const auto& [name, link] : route.hops) {
     rows.push_back({name, std::string(name_of(link.kind)), rate_text(link.bandwidth),
-                    rate_text(std::min(link.bandwidth, link.flow_limit)),
-                    format_quantity(link.latency, Dimension::time)});
+                    rate_text(std::min(link.bandwidth, link.flow_limit)), time_text(link.latency)});
   }
   const Link whole = end_to_end(route);
-  rows.push_back({"end to end", "", "", rate_text(whole.bandwidth), format_quantity(whole.latency, Dimension::time)});
+  rows.push_back({"end to end", "", "", rate_text(whole.bandwidth), time_text(whole.latency)});
   return fmt::format("{} to {} ({})\n", route.from, route.to, name_of(route.path_class)) + table(rows, "<<>>>");
 }
 

@@ -32,10 +32,6 @@ constexpr std::array<std::string_view, cause_names.size()> plain_causes = {
     "the links between the switches",
 };
 
-std::string time_text(Seconds time) {
-  return format_quantity(time, Dimension::time);
-}
-
 double share_of(const TimeShare& part, const Result& result) {
   return result.time_s > 0 ? part.time_s / result.time_s : 0;
 }

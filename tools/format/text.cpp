@@ -62,8 +62,23 @@ std::string counted(std::int64_t count, std::string_view singular, std::string_v
   return fmt::format("{} {}", fmt::group_digits(count), count == 1 ? singular : (plural.empty() ? regular : plural));
 }
 
+std::string listed(std::vector<std::string> names, std::size_t most) {
+  if (names.size() > most) {
+    names[most - 1] = fmt::format("{} more", names.size() - most + 1);
+    names.resize(most);
+  }
+  if (names.size() < 2) {
+    return names.empty() ? "" : names.front();
+  }
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
 std::string percent(double fraction) {
   return fmt::format("{:.0f}%", 100 * fraction);
+}
+
+std::string time_text(Seconds time) {
+  return format_quantity(time, Dimension::time);
 }
 
 std::string rate_text(BytesPerSecond rate) {
@@ -77,6 +92,11 @@ std::string shell_word(const std::string& word) {
   };
   const bool safe = !word.empty() && std::ranges::all_of(word, plain);
   return safe ? word : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+}
+
+std::string shell_line(std::vector<std::string> words) {
+  std::ranges::transform(words, words.begin(), shell_word);
+  return fmt::to_string(fmt::join(words, " "));
 }
 
 } // namespace fabricast

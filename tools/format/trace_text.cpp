@@ -11,9 +11,9 @@ namespace {
 constexpr int most_matrix_columns = 8;
 
 Row time_row(const std::string& name, Seconds predicted, Seconds recorded, bool has_times) {
-  Row row = {name, format_quantity(predicted, Dimension::time)};
+  Row row = {name, time_text(predicted)};
   if (has_times) {
-    row.push_back(format_quantity(recorded, Dimension::time));
+    row.push_back(time_text(recorded));
     row.push_back(recorded > 0 ? fmt::format("{:.2f}", predicted / recorded) : "-");
   }
   return row;

@@ -7,8 +7,8 @@
 
 #include "platforms/input.hpp"
 #include "sim/dice.hpp"
+#include "tools/format/command_text.hpp"
 #include "tools/lessons/vocabulary.hpp"
-#include "tools/study/request.hpp"
 
 namespace fabricast::lessons {
 namespace {
@@ -32,8 +32,8 @@ std::vector<std::vector<std::size_t>> variants_among(const std::vector<Point>& p
 }
 
 std::string command_of(const Point& point) {
-  return fmt::format("fabricast {} {}", point.trial.trace.empty() ? "run" : "replay",
-                     study::words_of(point.trial.trace, point.trial.job));
+  return command_text(
+      command_words({point.trial.trace.empty() ? "run" : "replay", subject_of(point.trial)}, point.trial.job));
 }
 
 /// Those that the part names come first.

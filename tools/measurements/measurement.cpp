@@ -135,7 +135,7 @@ MeasurementFile read_source(const Source& source, const Given& given) {
 }
 
 /// A line for each of the first few.
-std::string listed(std::vector<std::string> lines) {
+std::string first_lines(std::vector<std::string> lines) {
   if (lines.size() > most_questions_shown) {
     lines[most_questions_shown - 1] = fmt::format("and {} more files", lines.size() - most_questions_shown + 1);
     lines.resize(most_questions_shown);
@@ -165,7 +165,7 @@ std::vector<MeasurementFile> read_measurements(const std::vector<std::string>& p
     throw InputError(
         "{}\nAn option for one file or folder follows its name, as in {}. A file that starts with "
         "'fabricast-logs 1' can give them for many, in lines of 'PATTERN NAME=VALUE ...'",
-        listed(questions), example);
+        first_lines(questions), example);
   }
   if (std::ranges::all_of(files, [](const MeasurementFile& file) { return file.measurements.empty(); })) {
     std::vector<std::string> reasons;
@@ -174,7 +174,7 @@ std::vector<MeasurementFile> read_measurements(const std::vector<std::string>& p
       reasons.push_back(fmt::format("{}: {}", file.path, fmt::join(file.left_out, "; ")));
     }
     throw InputError("there is nothing usable{}",
-                     files.empty() ? "; name a run table or a log" : ":\n" + listed(reasons));
+                     files.empty() ? "; name a run table or a log" : ":\n" + first_lines(reasons));
   }
   return files;
 }

@@ -6,8 +6,6 @@ target_sources(fabricast_tools PRIVATE
   run_report.cpp
   run_watch.cpp
   timeline.cpp)
-find_package(absl REQUIRED)
-target_link_libraries(fabricast_tools PRIVATE absl::flat_hash_map)
 
 # All that a page is made of is gathered in one folder, and compiled into the library.
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)

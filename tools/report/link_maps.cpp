@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <unordered_map>
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include "platforms/machine_allocation.hpp"
@@ -36,7 +36,7 @@ public:
   }
 
 private:
-  absl::flat_hash_map<std::string_view, const LinkLoad*> by_name_;
+  std::unordered_map<std::string_view, const LinkLoad*> by_name_;
 };
 
 /// Each node's graph, with its loads.
@@ -52,7 +52,7 @@ public:
 
   /// `loads` come busiest first. The name of a node's link is that of the node, a dot and more.
   std::vector<LinkMap> busiest(const std::vector<LinkLoad>& loads) const {
-    absl::flat_hash_map<std::string, std::int32_t> unshown;
+    std::unordered_map<std::string, std::int32_t> unshown;
     for (std::int32_t node = 0; node < allocation_.nodes; ++node) {
       unshown.emplace(allocation_.node_name(node), node);
     }

@@ -8,9 +8,9 @@
 
 #include "sim/embedded_file.hpp"
 #include "sim/errors.hpp"
+#include "tools/format/command_text.hpp"
 #include "tools/format/document.hpp"
 #include "tools/format/result_text.hpp"
-#include "tools/format/text.hpp"
 #include "tools/output_files.hpp"
 #include "tools/platform_queries.hpp"
 
@@ -59,14 +59,6 @@ std::string inert(const std::string& json) {
   return boost::replace_all_copy(json, "<", "\\u003c");
 }
 
-std::string command_of(const std::vector<std::string>& words) {
-  std::string command = words.empty() ? "" : "fabricast";
-  for (const std::string& word : words) {
-    command += " " + shell_word(word);
-  }
-  return command;
-}
-
 } // namespace
 
 std::string platform_detail(const Job& job) {
@@ -79,7 +71,7 @@ std::string platform_detail(const Job& job) {
 
 std::string as_html(const Page& page) {
   const Json data{{"document", Json::parse(page.document)},
-                  {"command", command_of(page.words)},
+                  {"command", command_text(page.words)},
                   {"version", FABRICAST_VERSION},
                   {"glossary", glossary()},
                   {"licences", embedded("licences.txt")}};

@@ -1,6 +1,7 @@
 #include "tools/report/run_report.hpp"
 
 #include "sim/errors.hpp"
+#include "tools/format/command_text.hpp"
 #include "tools/format/json.hpp"
 #include "tools/output_files.hpp"
 #include "tools/report/page.hpp"
@@ -75,16 +76,6 @@ Replay replay_and_report(const std::string& path, const Job& job, bool with_summ
                          const ReplayObservers& observers) {
   return predict_and_write(job, files, {"replay", path}, observers,
                            [&](const ReplayObservers& all) { return replay_trace(path, job, with_summary, all); });
-}
-
-std::vector<std::string> command_words(std::vector<std::string> command, const Job& job) {
-  for (const auto& [name, value] : job.options.values) {
-    command.insert(command.end(), {"--" + name, value});
-  }
-  for (const std::string& setting : job.settings) {
-    command.insert(command.end(), {"--" + set_parameter().name, setting});
-  }
-  return command;
 }
 
 } // namespace fabricast

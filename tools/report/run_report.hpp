@@ -21,7 +21,4 @@ Series run_series_and_report(const Job& job, const RunFiles& files, const Replay
 Replay replay_and_report(const std::string& path, const Job& job, bool with_summary, const RunFiles& files,
                          const ReplayObservers& observers = {});
 
-/// The words of a command, then the job's options.
-std::vector<std::string> command_words(std::vector<std::string> command, const Job& job);
-
 } // namespace fabricast

@@ -2,10 +2,10 @@
 
 #include <memory>
 
+#include "platforms/temporary_file.hpp"
 #include "sim/replay.hpp"
 #include "tools/job.hpp"
 #include "tools/report/detail.hpp"
-#include "tools/temporary_file.hpp"
 
 namespace fabricast::report {
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "platforms/input.hpp"
+#include "tools/format/command_text.hpp"
 #include "tools/format/text.hpp"
 #include "tools/output_files.hpp"
 #include "tools/study/journal.hpp"
@@ -91,7 +92,7 @@ public:
   Sweep finish(const Progress& progress) {
     notebook_.on_finding = [this](const std::string& name, const Finding& finding) { record(name, finding); };
     Sweep sweep = run_points(study_, std::move(points_), notebook_, progress);
-    sweep.command = "fabricast " + command_of(request_);
+    sweep.command = command_text(words_of(request_));
     if (!campaign_.shard.empty()) {
       sweep.answer = {fmt::format("This is shard {}. Join all the shards with `fabricast merge`.", campaign_.shard)};
       sweep.notes.clear();
@@ -216,7 +217,7 @@ private:
 
 void run_on_cluster(Sitting& sitting, const StudyRequest& request, const Campaign& campaign, const Progress& progress) {
   const std::size_t asked = campaign.slurm->tasks > 0 ? campaign.slurm->tasks : usual_slurm_tasks;
-  const JobArray array{command_of(request), campaign.output + ".slurm", sitting.digest(),
+  const JobArray array{shell_line(words_of(request)), campaign.output + ".slurm", sitting.digest(),
                        std::min(asked, sitting.planned())};
   const auto collect = [&](bool is_last) {
     for (const fs::path& shard : shards_in(array.folder)) {

@@ -57,11 +57,11 @@ std::string scaling_sentence(const Study& study, const std::string& scale, Serie
   });
   if (knee == series.front()) {
     return fmt::format("{} {} does not help: none is clearly faster than {}, at {}.", lead, unit, size_of(knee),
-                       duration_text(time_of(*knee)));
+                       time_text(time_of(*knee)));
   }
   std::string text = fmt::format("{} {} {} {}: {}, {:.3g} times as fast as {}, at an efficiency of {}.", lead, unit,
                                  knee == series.back() ? "still helps at" : "stops helping at", size_of(knee),
-                                 duration_text(time_of(*knee)), knee->speedup, first, percent(knee->efficiency));
+                                 time_text(time_of(*knee)), knee->speedup, first, percent(knee->efficiency));
   const auto poor =
       std::ranges::find_if(series, [](const Point* point) { return point->efficiency < poor_efficiency; });
   if (poor != series.end() && count_of(*poor) < count_of(knee)) {
@@ -82,10 +82,10 @@ std::string fastest_sentence(const Study& study, const Series& series) {
   }
   if (ties.size() + 1 == series.size()) {
     return fmt::format("It is a tie: all {} points are within the model's error of {} from the fastest, {}, at {}.",
-                       series.size(), percent(error), labels_text(best->varied), duration_text(time_of(*best)));
+                       series.size(), percent(error), labels_text(best->varied), time_text(time_of(*best)));
   }
   return fmt::format("The fastest is {}: {}, {:.3g} times as fast as {}.", labels_text(best->varied),
-                     duration_text(time_of(*best)), best->speedup / other->speedup, labels_text(other->varied)) +
+                     time_text(time_of(*best)), best->speedup / other->speedup, labels_text(other->varied)) +
          (ties.empty()
               ? ""
               : fmt::format(" Within the model's error of {}, it ties with {}.", percent(error), listed(ties)));
@@ -123,8 +123,7 @@ std::vector<std::string> sweep_sentences(const Sweep& sweep) {
   }
   for (const Point& point : sweep.points) {
     if (all.empty() && point.baseline && sentences.size() < most_series_told) {
-      sentences.push_back(
-          fmt::format("With {}, it takes {}.", labels_text(point.varied), duration_text(time_of(point))));
+      sentences.push_back(fmt::format("With {}, it takes {}.", labels_text(point.varied), time_text(time_of(point))));
     }
   }
   if (const std::string effects = scale.empty() ? effects_sentence(sweep) : ""; !effects.empty()) {

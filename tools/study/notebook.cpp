@@ -3,7 +3,7 @@
 #include <set>
 #include <sstream>
 
-#include "tools/temporary_file.hpp"
+#include "platforms/temporary_file.hpp"
 
 namespace fabricast::study {
 

@@ -5,6 +5,7 @@
 
 #include "platforms/input.hpp"
 #include "sim/embedded_file.hpp"
+#include "tools/format/command_text.hpp"
 #include "tools/format/text.hpp"
 #include "tools/study/tuning.hpp"
 
@@ -44,10 +45,6 @@ void add_option(Study& study, const std::string& name, const std::string& value)
   } else {
     fix_input(study, input);
   }
-}
-
-std::string option_words(const std::string& option, const std::string& value) {
-  return fmt::format(" --{}{}{}", option, value.starts_with('-') ? '=' : ' ', shell_word(value));
 }
 
 } // namespace
@@ -91,21 +88,12 @@ Study study_of(const StudyRequest& request) {
   return study;
 }
 
-std::string words_of(const std::string& subject, const Job& job) {
-  std::string words = shell_word(subject.empty() ? job.workload : subject);
-  for (const auto& [name, value] : job.options.values) {
-    words += option_words(name, value);
-  }
-  for (const std::string& setting : job.settings) {
-    words += option_words("set", setting);
-  }
-  return words;
-}
-
-std::string command_of(const StudyRequest& request) {
-  std::string words = (request.searches ? "search " : "sweep ") + words_of(request.subject, request.job);
+std::vector<std::string> words_of(const StudyRequest& request) {
+  std::vector<std::string> words = command_words(
+      {request.searches ? "search" : "sweep", request.subject.empty() ? request.job.workload : request.subject},
+      request.job);
   for (const std::string& text : request.vary) {
-    words += option_words("vary", text);
+    add_option_words(words, "vary", text);
   }
   return words;
 }

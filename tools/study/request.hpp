@@ -16,11 +16,8 @@ struct StudyRequest {
 /// Throws InputError.
 Study study_of(const StudyRequest& request);
 
-/// A subject, or else the job's workload, and then the job's options, quoted for a shell.
-std::string words_of(const std::string& subject, const Job& job);
-
-/// The words of the command that asks for it, after the program's name, quoted for a shell.
-std::string command_of(const StudyRequest& request);
+/// The command that asks for it, after the program's name.
+std::vector<std::string> words_of(const StudyRequest& request);
 
 std::vector<std::string> shipped_study_names();
 

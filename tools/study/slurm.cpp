@@ -32,11 +32,7 @@ struct Said {
 };
 
 Said call(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words) {
-    line += shell_word(word) + " ";
-  }
-  std::FILE* pipe = popen((line + "2>&1 </dev/null").c_str(), "re");
+  std::FILE* pipe = popen((shell_line(words) + " 2>&1 </dev/null").c_str(), "re");
   if (pipe == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot start " + words.front());
   }

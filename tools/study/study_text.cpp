@@ -54,7 +54,7 @@ Row figures_of(const Sweep& sweep, const Point& point, bool with_efficiency) {
   const SeedSpread& spread = result.over_seeds;
   const std::string& problem = result.options.contains("n") ? "n" : "size";
   return {work_of(sweep.study, point) != 1 && result.options.contains(problem) ? result.options.at(problem) : "",
-          duration_text(time_of(point)),
+          time_text(time_of(point)),
           spread.seeds > 1 ? fmt::format("{:.1f}%", 100 * (spread.most_s - spread.least_s) / spread.mean_s) : "",
           rate == result.figures.end() ? "" : format_quantity(rate->second * 1e9, Dimension::speed),
           fmt::format("{:.2f}", point.speedup),
@@ -123,7 +123,7 @@ std::string candidates_table(const Sweep& sweep, const Search& search) {
     if (wins || (has_front ? each.on_front : rows.size() <= most_candidates_shown)) {
       Row& row = rows.emplace_back(labels_of(each.varied, columns));
       row.insert(row.end(),
-                 {duration_text(each.time_s),
+                 {time_text(each.time_s),
                   has_front ? "" : fmt::format("{:.2f}", candidates.front().same_work_time_s / each.same_work_time_s),
                   has_front ? std::to_string(each.hardware->switches) : "",
                   has_front ? std::to_string(each.hardware->cables) : "", each.cost ? cost_text(*each.cost, "") : "",

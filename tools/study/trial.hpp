@@ -22,10 +22,16 @@ struct Finding {
   std::string error;            // then, why not
   bool may_pass_later = false;  // the fault was not in the input: the worker was killed, say
   std::optional<Hardware> hardware;
-  std::vector<Assumption> assumed; // all that the job uses, even where they do not limit it
+  std::vector<Assumption> assumed;                 // all that the job uses, even where they do not limit it
+  std::map<std::string, std::int64_t> unsupported; // the calls of a trace that are not simulated, by name
 };
 
 const Workload& workload_of(const Trial& trial);
+
+/// The name of its workload, or the path of its trace.
+inline const std::string& subject_of(const Trial& trial) {
+  return trial.trace.empty() ? trial.job.workload : trial.trace;
+}
 
 /// The same trial with other values for some options or platform values.
 Trial with_inputs(Trial trial, const Inputs& inputs);

@@ -95,7 +95,7 @@ private:
   std::string budget() const { return cost_text(*study_.options.number(study_option().budget), study_.currency); }
 
   std::string described(const Candidate& candidate) const {
-    return fmt::format("{}: {}{}", candidate.name, duration_text(candidate.time_s),
+    return fmt::format("{}: {}{}", candidate.name, time_text(candidate.time_s),
                        candidate.cost ? " for " + cost_text(*candidate.cost, study_.currency) : "");
   }
 

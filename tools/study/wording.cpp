@@ -14,17 +14,6 @@ std::string cost_text(double cost, const std::string& currency) {
          (currency.empty() ? "" : " " + currency);
 }
 
-std::string listed(std::vector<std::string> names, std::size_t most) {
-  if (names.size() > most) {
-    names[most - 1] = fmt::format("{} more", names.size() - most + 1);
-    names.resize(most);
-  }
-  if (names.size() < 2) {
-    return names.empty() ? "" : names.front();
-  }
-  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
-}
-
 std::string paragraphs(const std::vector<std::string>& sentences) {
   std::string text;
   for (const std::string& sentence : sentences) {
