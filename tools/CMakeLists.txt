@@ -8,6 +8,7 @@ add_library(fabricast_tools STATIC
   job.cpp
   kit.cpp
   loop.cpp
+  machine_output.cpp
   output_files.cpp
   platform_queries.cpp
   reference.cpp

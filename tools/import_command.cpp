@@ -3,7 +3,8 @@
 #include "sim/errors.hpp"
 #include "tools/format/import_text.hpp"
 #include "tools/format/json.hpp"
-#include "tools/output_files.hpp"
+#include "tools/format/text.hpp"
+#include "tools/machine_output.hpp"
 #include "tools/worker.hpp"
 
 namespace fabricast {
@@ -28,14 +29,19 @@ std::string import_files(const ImportRequest& request, Format format) {
   if (!same_name(std::filesystem::path(output).extension().string(), ".toml")) {
     throw InputError("-o '{}': name a file that ends in .toml, such as machine.toml", output);
   }
+  const MachineOutput file(output);
+  const std::string notice = file.notice();
   // The worker only answers: it is killed when this process is interrupted, and so must not be writing then.
   const std::string both = in_worker([&] {
-    const ImportedMachine machine = read_and_merge(request);
+    ImportedMachine machine = read_and_merge(request);
+    if (!notice.empty() && format == Format::json) {
+      machine.notes.push_back(notice);
+    }
     return (format == Format::json ? as_json(machine, output) : as_text(machine, output)) + '\0' + machine.toml;
   });
   const std::size_t end = both.rfind('\0');
-  write_files({{output, std::string_view(both).substr(end + 1)}});
-  return both.substr(0, end);
+  file.write(both.substr(end + 1));
+  return both.substr(0, end) + (notice.empty() || format == Format::json ? "" : "\n" + wrapped("", notice));
 }
 
 } // namespace fabricast

@@ -63,6 +63,24 @@ TEST_CASE_FIXTURE(WithFixtures, "a failed import leaves the output as it was") {
   }
 }
 
+TEST_CASE_FIXTURE(WithFixtures, "a machine file that was edited is kept, and one that was not is simply replaced") {
+  write("runs.csv", "workload,bytes,nodes,ranks,time_s\npingpong,8,2,2,3us\n");
+  for (const std::string command : {"import matrix.txt", "calibrate runs.csv --fit nic.latency"}) {
+    CAPTURE(command);
+    const std::string again = "fabricast " + command + " -o m.toml";
+    CHECK(output_of("rm -f m.*; fabricast import slurm.conf -o m.toml >/dev/null; " + again + " >/dev/null; ls m.*") ==
+          "m.toml\n");
+    const std::string fresh = read_file(folder() / "m.toml");
+    const std::string edited = output_of("sed -i '1s/^/# mine/' m.toml; chmod 600 m.toml; cat m.toml");
+    CHECK_MENTIONS(output_of(again), "kept as m.old-1.toml");
+    write("m.toml", "short");
+    CHECK_MENTIONS(Json::parse(output_of(again + " --json"))["notes"].back(), "kept as m.old-2.toml");
+    CHECK(read_file(folder() / "m.toml") == fresh);
+    CHECK(read_file(folder() / "m.old-1.toml") == edited);
+    CHECK(output_of("cat m.old-2.toml; stat -c %a m.old-1.toml") == "short600\n");
+  }
+}
+
 TEST_CASE_FIXTURE(Scratch, "names stay text in TOML, XML and SVG") {
   write("odd.md", "| Class | Nodes | Cores |\n|--|--|--|\n| <b>\"]&lt;\\N x | 2 | 4 |\n");
   write("odd.conf", "SwitchName=<s>\"& Nodes=<n>\"'&[1-2]\n");

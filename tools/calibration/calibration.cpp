@@ -10,7 +10,7 @@
 #include "tools/calibration/account.hpp"
 #include "tools/calibration/comparison_text.hpp"
 #include "tools/calibration/sample.hpp"
-#include "tools/output_files.hpp"
+#include "tools/machine_output.hpp"
 
 namespace fabricast {
 namespace {
@@ -137,8 +137,11 @@ Calibration calibrate(const CalibrationRequest& request, const Progress& progres
     calibration.measurements += file.measurements.size();
   }
   calibration.simulations = simulator.simulations();
-  const std::string text = file_text(machine, calibration);
-  write_files({{request.output, text}});
+  const MachineOutput output(request.output);
+  output.write(file_text(machine, calibration));
+  if (!output.notice().empty()) {
+    calibration.notes.push_back(output.notice());
+  }
   return calibration;
 }
 

@@ -31,6 +31,7 @@ struct Calibration {
   Validation after;             // and on the fitted one
   std::size_t measurements = 0; // in the files
   std::size_t simulations = 0;
+  std::vector<std::string> notes;
 };
 
 /// Fits the platform to the measurements and writes it. Throws InputError, and then writes nothing.

@@ -70,13 +70,18 @@ std::string flags_text(const Calibration& calibration) {
 } // namespace
 
 std::string as_text(const Calibration& calibration) {
+  std::string notes;
+  for (const std::string& note : calibration.notes) {
+    notes += "\n" + wrapped("", note);
+  }
   return fmt::format("Wrote {}: {} fitted to {} of {}, in {}\n", calibration.output,
                      calibration.before.first_run().platform, score_of(calibration.after.rows).rows,
                      counted(static_cast<std::int64_t>(calibration.measurements), "measurement"),
                      counted(static_cast<std::int64_t>(calibration.simulations), "simulation")) +
          fitted_text(calibration.values) + kept_text(calibration.values) + errors_text(calibration) +
          left_out_text(calibration.before) + flags_text(calibration) +
-         fmt::format("\nNext: fabricast validate OTHER-RUNS.csv --platform {}\n", shell_word(calibration.output));
+         fmt::format("\nNext: fabricast validate OTHER-RUNS.csv --platform {}\n", shell_word(calibration.output)) +
+         notes;
 }
 
 } // namespace fabricast

@@ -70,6 +70,7 @@ std::string as_json(const Calibration& calibration) {
                  {"values", calibration.values},
                  {"measurements", calibration.measurements},
                  {"simulations", calibration.simulations},
+                 {"notes", calibration.notes},
                  {"health", before["health"]}});
   before.erase("health");
   fields["before"] = std::move(before);
