@@ -74,6 +74,42 @@ TEST_CASE("one GPU of four in such a slot is named") {
   }
 }
 
+TEST_CASE("NICs that are slow only to read GPU memory are told from slow ports") {
+  const std::string where = "--nodes 2 --ranks 2 --library openmpi --device ";
+  const std::string platform = "--platform phoenix --class GPU-H200-HGX";
+  Bench bench(platform + " --set nic.gpudirect-efficiency=50%", 0.01);
+  bench.write_osu_bw("host.log", where + "cpu");
+  bench.write_osu_bw("gpu.log", where + "gpu");
+  bench.output_of("sed -i 's/OSU MPI/OSU MPI-CUDA/' gpu.log");
+  const Json finding = only_finding(bench.json_of("fabricast validate host.log gpu.log --nodes 2 " + platform));
+  CHECK_MENTIONS(finding.at("suspects").dump(), "nic.gpudirect-efficiency=50%");
+  CHECK(finding.at("suspects").dump().find("ports") == std::string::npos);
+}
+
+TEST_CASE("a GPU's copies through the host raise an alarm only if all of them are slow") {
+  const auto health_with = [](double from_last) {
+    const Bench bench("");
+    bench.write("p2p.log",
+                fmt::format("Unidirectional P2P=Disabled Bandwidth Matrix (GB/s)\nD\\D 0 1 2\n0 1290.00 15.00 22.00\n"
+                            "1 15.00 1290.00 22.00\n2 {0:.2f} {0:.2f} 1290.00\n",
+                            from_last));
+    return bench.json_of("fabricast validate p2p.log --platform a100-pcie").at("health").at("healthy");
+  };
+  CHECK(health_with(22) == true);
+  CHECK(health_with(11) == false);
+}
+
+TEST_CASE("a run a little above its 90% range raises no alarm") {
+  const Bench bench("");
+  const auto validation_at = [&](double time_s) {
+    bench.write("runs.csv", fmt::format("workload,bytes,nodes,ranks,time_s\nalltoall,1MiB,4,8,{}\n", time_s));
+    return bench.json_of("fabricast validate runs.csv");
+  };
+  const double high_s = validation_at(1).at("rows").at(0).at("high_s");
+  CHECK(validation_at(1.1 * high_s).at("health").at("healthy") == true);
+  CHECK(validation_at(1.4 * high_s).at("health").at("healthy") == false);
+}
+
 TEST_CASE("a latency that no link explains points at the transport") {
   Bench bench("--set nic.latency=10us");
   bench.write_osu_latency("latency.log", "--nodes 2 --ranks 2");

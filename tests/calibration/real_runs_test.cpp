@@ -65,4 +65,21 @@ TEST_CASE("the real logs of a sound cluster are fitted closely, and raise no fla
   CHECK(std::ranges::none_of(fit.at("values"), [](const Json& value) { return value.at("far_below") == true; }));
 }
 
+TEST_CASE("real logs raise only the alarms that their machines deserve" *
+          doctest::skip(!fs::exists(FABRICAST_SOURCE_DIR "/../shared/measurements"))) {
+  const auto findings_of = [](const std::string& machine, const std::string& files) {
+    return Bench("")
+        .json_of(fmt::format("cd '{0}/../shared/measurements/{1}'; own='{0}/tests/validation/{1}'; "
+                             "fabricast validate {2} \"$own/logs.txt\" --platform \"$own/platform.toml\"",
+                             source.string(), machine, files))
+        .at("health")
+        .at("findings");
+  };
+  CHECK(findings_of("athena", "fit.csv").empty());
+  // Its NICs reach their rate between hosts, and 39% of it between GPUs.
+  const Json findings = findings_of("abci-a100", "logs");
+  REQUIRE(findings.size() == 1);
+  CHECK_MENTIONS(findings.at(0).at("suspects").at(0).at("fault"), "the network and GPU memory");
+}
+
 } // namespace fabricast::test

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "tools/calibration/statistics.hpp"
 #include "tools/calibration/suspects.hpp"
@@ -14,13 +15,24 @@ using calibration::Simulator;
 using Indices = std::vector<std::size_t>;
 
 constexpr std::size_t rows_per_verdict = 3;
-constexpr std::size_t most_witnesses = 8; // slow ones, and as many others
+constexpr std::size_t most_witnesses = 8; // slow ones, and as many others for each bottleneck and device
 constexpr double most_witness_cost = 20'000;
 constexpr double alike_misfit = 0.5; // in half-widths of a row's range, on average
 constexpr std::size_t most_suspects = 3;
+// A 90% range leaves one sound curve in twenty above it, so an alarm takes the 99% range. In half-widths of the first:
+constexpr double alarming_misfit = 2.576 / normal_quantile;
 
 double slowdown(const Comparison& row) {
   return row.measurement.measured_s / row.simulated.time_s;
+}
+
+/// By how many half-widths of its range a row is slower than `time`.
+double misfit_of(const Comparison& row, Seconds time) {
+  return std::log(row.measurement.measured_s / time) / std::log(row.simulated.high_s / row.simulated.time_s);
+}
+
+bool is_alarming(const Comparison& row) {
+  return misfit_of(row, row.simulated.time_s) > alarming_misfit;
 }
 
 /// For each curve and each cause that limits a part of it, one row to stand for that part: the middle one of the three
@@ -49,6 +61,25 @@ Indices witnesses_of(const std::vector<Comparison>& rows) {
   return witnesses;
 }
 
+/// A copy between GPUs through host memory is also paced by the driver, which takes up to twice as long for some pairs
+/// and for both ways at once. A narrow link slows all of a GPU's copies, so only its quickest speaks.
+void drop_paced_copies(const std::vector<Comparison>& rows, Indices& witnesses) {
+  std::map<std::pair<std::size_t, std::string>, Indices> copies; // by file and sending GPU
+  for (const std::size_t row : witnesses) {
+    const Job& job = rows[row].measurement.job;
+    if (const auto gpus = job.options.values.find("gpus");
+        gpus != job.options.values.end() && std::ranges::count(job.settings, "mpi.peer-limit=none") > 0) {
+      copies[{rows[row].file, gpus->second.substr(0, gpus->second.find(','))}].push_back(row);
+    }
+  }
+  std::set<std::size_t> paced;
+  for (const auto& [sender, own] : copies) {
+    paced.insert(own.begin(), own.end());
+    paced.erase(std::ranges::min(own, {}, [&](std::size_t row) { return rows[row].measurement.measured_s; }));
+  }
+  std::erase_if(witnesses, [&](std::size_t row) { return paced.contains(row); });
+}
+
 /// A collective's time also rests on the library's algorithm, which no log names. So where there are simpler tests, it
 /// speaks only of wires, and only of those that the simpler tests leave in doubt.
 void drop_overruled(const std::vector<Comparison>& rows, Indices& witnesses) {
@@ -59,10 +90,10 @@ void drop_overruled(const std::vector<Comparison>& rows, Indices& witnesses) {
     const Simulated& run = rows[row].simulated;
     const auto clears_it = [&](std::size_t other) {
       const Simulated& simple = rows[other].simulated;
-      return !rows[other].is_slow() && simple.bottleneck() == run.bottleneck() && simple.device == run.device &&
+      return !is_alarming(rows[other]) && simple.bottleneck() == run.bottleneck() && simple.device == run.device &&
              simple.family() == run.family() && simple.nodes >= run.nodes;
     };
-    return run.is_collective && rows[row].is_slow() && !direct.empty() &&
+    return run.is_collective && is_alarming(rows[row]) && !direct.empty() &&
            (run.bottleneck() < Cause::pcie || std::ranges::any_of(direct, clears_it));
   });
 }
@@ -71,7 +102,8 @@ void drop_overruled(const std::vector<Comparison>& rows, Indices& witnesses) {
 struct Verdict {
   Suspect suspect;
   double misfit = 0;
-  Indices explained; // the slow rows that it brings into range
+  Indices explained;       // the slow rows that it brings into range
+  bool is_refuted = false; // by a simple test that ran faster than the fault would allow
 };
 
 Verdict judge(Suspect suspect, const std::vector<Comparison>& rows, const Indices& panel,
@@ -80,10 +112,11 @@ Verdict judge(Suspect suspect, const std::vector<Comparison>& rows, const Indice
   for (std::size_t i = 0; i < panel.size(); ++i) {
     const Comparison& row = rows[panel[i]];
     const Simulated& faulty = under_fault[i].ran() ? under_fault[i] : row.simulated;
-    const double misfit = std::abs(std::log(row.measurement.measured_s / faulty.time_s)) /
-                          std::log(row.simulated.high_s / row.simulated.time_s);
-    verdict.misfit += misfit;
-    if (row.is_slow() && misfit <= 1) {
+    const double misfit = misfit_of(row, faulty.time_s);
+    verdict.misfit += std::abs(misfit);
+    verdict.is_refuted |=
+        !row.simulated.is_collective && row.measurement.measured_s >= row.simulated.low_s && misfit < -alarming_misfit;
+    if (is_alarming(row) && std::abs(misfit) <= alarming_misfit) {
       verdict.explained.push_back(panel[i]);
     }
   }
@@ -91,14 +124,18 @@ Verdict judge(Suspect suspect, const std::vector<Comparison>& rows, const Indice
 }
 
 /// The witnesses that links limit and that are quick to simulate, on the platform of the slowest.
-Indices panel_of(const std::vector<Comparison>& rows, const Indices& witnesses) {
+Indices panel_of(const std::vector<Comparison>& rows, Indices witnesses) {
+  std::ranges::stable_partition(witnesses, [&](std::size_t row) { // only a simple test can refute a fault
+    return is_alarming(rows[row]) || !rows[row].simulated.is_collective;
+  });
   Indices panel;
-  std::array<std::size_t, 2> counts{};
+  std::size_t slow = 0;
+  std::map<std::pair<Cause, std::string>, std::size_t> sound;
   for (const std::size_t index : witnesses) {
     const Simulated& simulated = rows[index].simulated;
+    std::size_t& count = is_alarming(rows[index]) ? slow : sound[{simulated.bottleneck(), simulated.device}];
     if (simulated.bottleneck() >= Cause::memory && simulated.cost <= most_witness_cost &&
-        (panel.empty() || simulated.platform == rows[panel.front()].simulated.platform) &&
-        ++counts.at(rows[index].is_slow() ? 1 : 0) <= most_witnesses) {
+        (panel.empty() || simulated.platform == rows[panel.front()].simulated.platform) && ++count <= most_witnesses) {
       panel.push_back(index);
     }
   }
@@ -109,7 +146,7 @@ std::vector<Suspect> faults_to_try(const std::vector<Comparison>& rows, const In
   std::vector<const Comparison*> slow;
   std::vector<double> slowdowns;
   for (const std::size_t row : panel) {
-    if (rows[row].is_slow()) {
+    if (is_alarming(rows[row])) {
       slow.push_back(&rows[row]);
       slowdowns.push_back(slowdown(rows[row]));
     }
@@ -158,8 +195,16 @@ std::vector<Verdict> try_faults(const std::vector<Comparison>& rows, const Indic
   std::ranges::transform(panel, std::back_inserter(sound), [&](std::size_t row) { return rows[row].simulated; });
   const double sound_misfit = judge({}, rows, panel, sound).misfit;
   std::vector<Verdict> verdicts = judge_all(faults_to_try(rows, panel, simulator), rows, panel, simulator);
-  std::erase_if(verdicts,
-                [&](const Verdict& verdict) { return verdict.misfit >= sound_misfit || verdict.explained.empty(); });
+  const auto explains_too_few = [&](const Indices& explained) { // of the slow rows with one bottleneck
+    const auto is_alike = [&](std::size_t row) {
+      return is_alarming(rows[row]) &&
+             rows[row].simulated.bottleneck() == rows[explained.front()].simulated.bottleneck();
+    };
+    return explained.empty() || 2 * std::ssize(explained) < std::ranges::count_if(panel, is_alike);
+  };
+  std::erase_if(verdicts, [&](const Verdict& verdict) {
+    return verdict.is_refuted || verdict.misfit >= sound_misfit || explains_too_few(verdict.explained);
+  });
   // Faults that fit alike keep the order in which they are listed, the commonest first.
   std::ranges::stable_sort(verdicts, {}, [](const Verdict& verdict) { return std::round(verdict.misfit * 20); });
   return verdicts;
@@ -178,10 +223,11 @@ bool repeats(const Suspect& suspect, const std::vector<Suspect>& listed) {
 
 std::vector<Finding> diagnose(const std::vector<Comparison>& rows, Simulator& simulator) {
   Indices witnesses = witnesses_of(rows);
+  drop_paced_copies(rows, witnesses);
   drop_overruled(rows, witnesses);
   Indices unexplained;
   std::ranges::copy_if(witnesses, std::back_inserter(unexplained),
-                       [&](std::size_t row) { return rows[row].is_slow(); });
+                       [&](std::size_t row) { return is_alarming(rows[row]); });
   const auto cause_of = [&](std::size_t row) { return std::string(name_of(rows[row].simulated.bottleneck())); };
 
   std::vector<Finding> findings;

@@ -84,6 +84,11 @@ void add_class_faults(const NodeClass& node, const std::vector<const Comparison*
   }
   const std::string family = slow.front()->simulated.family();
   if (on_gpus && on_network) {
+    const std::string reads = percent(node.values.number("nic.gpudirect-efficiency") * share);
+    faults.push_back(
+        {fmt::format("the NICs read GPU memory at {} of their rate, as when ACS or the IOMMU is on", reads),
+         "nic.gpudirect-efficiency=" + reads,
+         "`ib_write_bw` with and without --use_cuda, and `lspci -vv | grep ACSCtl`"});
     faults.push_back({"GPUDirect RDMA is off, so messages pass through host memory", family + ".gpudirect-limit=none",
                       "`lsmod | grep peermem`, and `ib_write_bw` with and without --use_cuda"});
   }
@@ -139,6 +144,12 @@ std::vector<Suspect> link_faults(const Description& machine, const std::vector<c
 
 Suspect usual_suspect(const Simulated& slow) {
   Suspect suspect = usual_suspects().at(static_cast<std::size_t>(slow.bottleneck()));
+  if (slow.bottleneck() == Cause::nic && slow.device == "gpu") {
+    suspect = {
+        "a slow path between the network and GPU memory: ports that are idle or far from their GPUs, or ACS or the "
+        "IOMMU",
+        "", "`ib_write_bw` with and without --use_cuda, on each port alone and then on all at once"};
+  }
   if (!slow.limiting_links.empty()) {
     suspect.fault += "; the busiest link is " + slow.limiting_links.front();
   }
