@@ -46,23 +46,13 @@ std::string range_text(const calibration::Simulated& simulated) {
   return time_text(simulated.low_s) + " to " + time_text(simulated.high_s);
 }
 
-std::string file_text(const Validation& validation, std::size_t file) {
-  std::vector<const Comparison*> shown;
+std::string rows_text(const std::vector<const Comparison*>& shown) {
   std::vector<Words> jobs;
-  const Score score = score_of(rows_of(validation.rows, file));
-  for (const Comparison& row : rows_of(validation.rows, file)) {
-    if (row.simulated.ran() && shown.size() < most_rows_shown) {
-      shown.push_back(&row);
-      jobs.push_back(job_words(row.measurement));
-    }
+  jobs.reserve(shown.size());
+  for (const Comparison* row : shown) {
+    jobs.push_back(job_words(row->measurement));
   }
-  if (shown.empty()) {
-    return "";
-  }
-  std::string text = fmt::format("\n{} ({})\n", validation.files[file].path, validation.files[file].kind);
-  if (const Words common = take_common(jobs); !common.empty()) {
-    text += wrapped("  ", spaced(common));
-  }
+  const Words common = take_common(jobs);
   std::vector<Row> rows = {
       {"line", "measured", "predicted", "error", shown.front()->simulated.is_fitted ? "interval" : "expected", "", ""}};
   for (std::size_t i = 0; i < shown.size(); ++i) {
@@ -72,9 +62,34 @@ std::string file_text(const Validation& validation, std::size_t file) {
                     time_text(row.simulated.time_s), error_text(row.error(), true), range_text(row.simulated),
                     row.is_inside() ? "" : outside, spaced(jobs[i])});
   }
-  text += table(rows, ">>>>><<");
-  if (score.rows > shown.size()) {
-    text += fmt::format("  and {} more, which --json lists\n", score.rows - shown.size());
+  return (common.empty() ? "" : wrapped("  ", spaced(common))) + table(rows, ">>>>><<");
+}
+
+/// A table for each workload, so that few options differ between its rows. A log's settings mark its tests.
+std::string file_text(const Validation& validation, std::size_t file) {
+  const MeasurementFile& source = validation.files[file];
+  std::vector<std::vector<const Comparison*>> tables;
+  std::map<std::pair<std::string, Words>, std::size_t> numbers;
+  std::size_t shown = 0;
+  for (const Comparison& row : rows_of(validation.rows, file)) {
+    if (const Job& job = row.measurement.job; row.simulated.ran() && shown < most_rows_shown) {
+      const std::pair name(job.workload, source.is_run_table ? Words() : job.settings);
+      const std::size_t number = numbers.try_emplace(name, tables.size()).first->second;
+      tables.resize(numbers.size());
+      tables[number].push_back(&row);
+      ++shown;
+    }
+  }
+  if (tables.empty()) {
+    return "";
+  }
+  std::string text = fmt::format("\n{} ({})\n", source.path, source.kind);
+  for (const std::vector<const Comparison*>& rows : tables) {
+    text += (&rows == tables.data() ? "" : "\n") + rows_text(rows);
+  }
+  const Score score = score_of(rows_of(validation.rows, file));
+  if (score.rows > shown) {
+    text += fmt::format("  and {} more, which --json lists\n", score.rows - shown);
   }
   return validation.files.size() > 1 ? text + "  " + score_text(score) + "\n" : text;
 }
