@@ -8,6 +8,7 @@ add_library(fabricast_import STATIC
   groups.cpp
   import.cpp
   infiniband.cpp
+  labels.cpp
   listings.cpp
   node_facts.cpp
   node_wiring.cpp
@@ -15,6 +16,7 @@ add_library(fabricast_import STATIC
   sources.cpp
   text.cpp
   readers/class_table.cpp
+  readers/device_lists.cpp
   readers/gathered.cpp
   readers/gpu_matrix.cpp
   readers/ib_rates.cpp
@@ -23,6 +25,7 @@ add_library(fabricast_import STATIC
   readers/ibroute.cpp
   readers/ibstat.cpp
   readers/inventory.cpp
+  readers/lscpu.cpp
   readers/lstopo_text.cpp
   readers/lstopo_xml.cpp
   readers/nccl_xml.cpp

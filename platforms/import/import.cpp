@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "platforms/description/writer.hpp"
+#include "platforms/import/labels.hpp"
 #include "platforms/import/readers/readers.hpp"
 #include "platforms/import/values.hpp"
 
@@ -10,6 +11,34 @@ namespace fabricast {
 namespace {
 
 using namespace importing;
+
+constexpr void (*readers[])(const Document&, Findings&) = {
+    read_lstopo_xml, read_lstopo_text,   read_gpu_matrix, read_nccl_xml,      read_lscpu,
+    read_gpu_list,   read_lspci,         read_ibstat,     read_ibnetdiscover, read_iblinkinfo,
+    read_ibroute,    read_slurm_records, read_sinfo,      read_class_table};
+
+void name_host(const std::string& host, std::size_t first_listing, Findings& findings) {
+  for (std::size_t i = first_listing; i < findings.listings.size() && !host.empty(); ++i) {
+    findings.listings[i].host = host;
+  }
+}
+
+void read_outputs(const Document& document, Findings& findings) {
+  const auto read = [&](const Document& output) {
+    for (const auto reader : readers) {
+      reader(output, findings);
+    }
+  };
+  const std::vector<LabelledOutput> outputs = labelled_outputs(document);
+  if (outputs.empty()) {
+    read(document);
+  }
+  for (const auto& [label, text, is_of_host] : outputs) {
+    const std::size_t first = findings.listings.size();
+    read(Document(fmt::format("{} ({})", document.name(), label.empty() ? "unlabelled" : label), text));
+    name_host(is_of_host ? host_name(label) : "", first, findings);
+  }
+}
 
 void read_into(const Source& source, Findings& findings) {
   const std::size_t learned_before = findings.learned.size() + findings.tables.size();
@@ -20,20 +49,14 @@ void read_into(const Source& source, Findings& findings) {
     const std::size_t first = findings.listings.size();
     read_gathered(document, findings);
     gathered_host = findings.listings.size() > first ? findings.listings.back().host : gathered_host;
-    for (const auto reader :
-         {read_lstopo_xml, read_lstopo_text, read_gpu_matrix, read_nccl_xml, read_ibstat, read_ibnetdiscover,
-          read_iblinkinfo, read_ibroute, read_slurm_records, read_sinfo, read_class_table}) {
-      reader(document, findings);
-    }
+    read_outputs(document, findings);
   }
-  for (std::size_t i = listings_before; i < findings.listings.size() && !gathered_host.empty(); ++i) {
-    findings.listings[i].host = gathered_host; // one run of the script sees one node
-  }
+  name_host(gathered_host, listings_before, findings); // one run of the script sees one node
   if (findings.learned.size() + findings.tables.size() == learned_before) {
     throw InputError(
-        "{}: nothing here describes a cluster. Give the output of nvidia-smi topo -m, lstopo, ibstat, ibnetdiscover, "
-        "iblinkinfo, ibroute, sinfo or scontrol show nodes; slurm.conf, topology.conf or NCCL's topology XML; or a CSV "
-        "or Markdown table with columns like Class, Nodes, CPU and Memory",
+        "{}: nothing here describes a cluster. Give the output of nvidia-smi topo -m or -L, lstopo, lscpu, lspci, "
+        "ibstat, ibnetdiscover, iblinkinfo, ibroute, sinfo or scontrol show nodes; slurm.conf, topology.conf or NCCL's "
+        "topology XML; or a CSV or Markdown table with columns like Class, Nodes, CPU and Memory",
         source.name);
   }
 }
@@ -79,8 +102,8 @@ std::vector<PartitionSummary> partitions_of(const std::vector<Group>& groups, co
 std::string command_that_settles(const std::string& key) {
   for (const auto& [start, command] : std::initializer_list<std::pair<const char*, const char*>>{
            {"node.count", "scontrol show nodes, or --nodes N"},
-           {"gpu.part", "nvidia-smi -L, then --set gpu.part=NAME; or the gather script"},
-           {"cpu.part", "lstopo --of xml; for a CPU that the catalog lacks, --set cpu.memory-bandwidth=RATE"},
+           {"gpu.part", "nvidia-smi -L or lspci; for a GPU that the catalog lacks, --set gpu.part=NAME of the nearest"},
+           {"cpu.part", "lstopo --of xml or lscpu; for a CPU that the catalog lacks, --set cpu.memory-bandwidth=RATE"},
            {"gpu.", "nvidia-smi topo -m"},
            {"pcie.", "nvidia-smi topo -m"},
            {"nvlink.", "nvidia-smi topo -m"},

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include <boost/locale/encoding_utf.hpp>
+#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
 #include "platforms/description/lists.hpp"
@@ -20,6 +20,9 @@ std::size_t code_length(std::string_view text) {
   if (text.starts_with("\x1b]")) { // a window title
     return std::min(text.find_first_of("\a\n"), text.size());
   }
+  if (text.starts_with("\x1b(B")) { // a part of `tput sgr0`
+    return 3;
+  }
   for (const std::string_view start : {"\x1b[", "^[[", "\\e[", "\\033[", "\\x1b[", "\xEF\xBF\xBD[", "["}) {
     if (!text.starts_with(start)) {
       continue;
@@ -32,11 +35,17 @@ std::size_t code_length(std::string_view text) {
   return 0;
 }
 
+/// The length of the UTF-8 letter that `text` starts with; 0 at a byte of another encoding.
+std::size_t letter_length(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  const char* end = text.begin();
+  return utf::is_valid_codepoint(utf::utf_traits<char>::decode(end, text.end())) ? end - text.begin() : 0;
+}
+
 std::string cleaned(std::string_view raw) {
-  const std::string valid = boost::locale::conv::utf_to_utf<char>(raw.data(), raw.data() + raw.size());
   std::string text;
-  text.reserve(valid.size());
-  for (std::string_view rest = valid; !rest.empty();) {
+  text.reserve(raw.size());
+  for (std::string_view rest = raw; !rest.empty();) {
     const char letter = rest.front();
     std::size_t taken = 1;
     if (const std::size_t code = std::strchr("\x1b^\\\xEF[", letter) != nullptr ? code_length(rest) : 0; code > 0) {
@@ -44,12 +53,17 @@ std::string cleaned(std::string_view raw) {
     } else if (rest.starts_with("\xC2\xA0")) { // the no-break space of web pages
       text += ' ';
       taken = 2;
+    } else if (static_cast<unsigned char>(letter) >= 0x80) {
+      text.append(rest.substr(0, letter_length(rest)));
+      taken = std::max<std::size_t>(letter_length(rest), 1);
+    } else if (letter == '>' && (text.empty() || text.back() == '\n')) { // mail quoting, of any depth
+      taken = std::min(rest.find_first_not_of("> "), rest.size());
+      text.append(taken, ' ');
     } else if (letter == '\r') {
       taken = std::min(rest.find_first_not_of('\r'), rest.size());
       text.append(rest.substr(taken).starts_with('\n') ? 0 : taken, '\n');
     } else if (letter == '\n' || letter == '\t' || static_cast<unsigned char>(letter) >= ' ') {
-      const bool is_mail_quote = letter == '>' && (text.empty() || text.back() == '\n');
-      text += is_mail_quote ? ' ' : letter;
+      text += letter;
     }
     rest.remove_prefix(taken);
   }

@@ -46,6 +46,17 @@ TEST_CASE("a run table reads the same however a spreadsheet saves it") {
   }
 }
 
+TEST_CASE("a letter of another encoding takes no separator or line end with it") {
+  const std::vector<Measurement> rows =
+      read_text("workload;note;time_s;comment\nbarrier;lanc\xe9;0,5;d\xe9j\xe0\nbarrier;;2;\n").measurements;
+  REQUIRE(rows.size() == 2);
+  CHECK(rows[0].measured_s == 0.5);
+}
+
+TEST_CASE("a table's header may be its thousandth line") {
+  CHECK(read_text(std::string(999, '\n') + clean).measurements.size() == 2);
+}
+
 TEST_CASE("a comma is a decimal mark only where the table shows it") {
   CHECK_MENTIONS(refusal_of("workload,time_s\nbarrier,\"1,250\"\n"), "decimals or thousands");
   CHECK(read_text("workload;time_s\nbarrier;1,250\n").measurements.at(0).measured_s == 1.25);
@@ -100,6 +111,17 @@ TEST_CASE("the probe's table keeps the whole rows of a run that was stopped") {
   CHECK_MENTIONS(left_out(read_text(text.substr(0, text.find("e-06\n#")))), "did not finish");
   CHECK_MENTIONS(refusal_of(changed(text, "probe 1", "probe 2")), "version 1");
   check_every_cut(text);
+  CHECK(read_text("# fabricast-probe 1;\nworkload;time_s\nbarrier;0,5\n# end of the probe;\n").left_out.empty());
+}
+
+TEST_CASE("a log reads the same behind any launcher's labels, and a decimal comma is not cut off") {
+  for (const char* label : {"0: ", "  0: ", "[0] ", "[1,0]<stdout>:", "> > ", "\x1b(B\x1b[m"}) {
+    const std::string text = fmt::format("{0}# OSU MPI Latency Test\n{0}# Size Latency (us)\n{0}8 1.50\n", label);
+    CHECK(read_text(text, ":nodes=2").measurements.at(0).measured_s == near(1.5e-6));
+  }
+  const std::string mxp = "OpenMxP - a run\nn=4096 b=256 r=1 c=1\nLU factorization 2.75 sec\n";
+  CHECK(read_text(mxp).measurements.at(0).measured_s == 2.75);
+  CHECK_MENTIONS(refusal_of(changed(mxp, "2.75", "2,75")), "nothing usable");
 }
 
 TEST_CASE("regressions give each CPU's median product, and MPI timings half of each round trip") {

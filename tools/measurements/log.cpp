@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <span>
 
 #include <fmt/format.h>
 
+#include "platforms/import/labels.hpp"
 #include "tools/run.hpp"
 
 namespace fabricast::measuring {
@@ -14,25 +16,15 @@ namespace {
 using namespace importing;
 
 constexpr std::size_t most_measurements = 200'000;
+constexpr std::size_t many_measurements = 5000;
 constexpr std::size_t most_reasons = 40;
-
-/// Of `mpirun --tag-output` and `srun --label`.
-std::string_view without_tag(std::string_view line) {
-  if (Scanner tag(line); tag.take("[") && tag.pass("]<stdout>:")) {
-    return line.substr(line.find(">:") + 2);
-  }
-  const std::size_t colon = line.find_first_not_of("0123456789", line.find_first_not_of(' '));
-  const bool is_label = colon != std::string_view::npos && colon > 0 && line[colon - 1] != ' ' && line[colon] == ':' &&
-                        (colon + 1 == line.size() || line[colon + 1] == ' ');
-  return is_label ? line.substr(colon + 1) : line;
-}
 
 } // namespace
 
 Log::Log(const Document& document, Given given)
     : document_(document), given_(std::move(given)), shows_intel_mpi_(contains(document.text(), "MPI startup():")) {
   for (const std::string_view line : document.lines()) {
-    lines_.push_back(trimmed(without_tag(line)));
+    lines_.push_back(trimmed(without_rank(line)));
   }
 }
 
@@ -93,6 +85,10 @@ void Log::add(std::size_t line, Job job, Seconds measured, const std::string& fi
   if (measured <= 0 || !std::isfinite(measured)) {
     return leave_out(line, "its time or rate is printed as zero");
   }
+  if (measurements_.size() == many_measurements) { // checking each job takes long, so look ahead
+    check_room(std::ranges::count_if(std::span(lines_).subspan(line),
+                                     [](std::string_view row) { return number_in(Scanner(row).word()).has_value(); }));
+  }
   try {
     check_single_job(job);
   } catch (const InputError& error) {
@@ -143,7 +139,7 @@ std::optional<double> number_after(std::string_view line, std::string_view label
     return std::nullopt;
   }
   const std::string_view rest = trimmed(scanner.rest(), " \t=:");
-  return number_in(rest.substr(0, rest.find_first_of(" \t,)]")));
+  return number_in(trimmed(rest.substr(0, rest.find_first_of(" \t)]")), ",;")); // "1,5" is not 1
 }
 
 std::string whole(double number) {

@@ -7,6 +7,7 @@
 
 #include "platforms/input.hpp"
 #include "tools/measurements/log.hpp"
+#include "tools/measurements/table.hpp"
 
 namespace fabricast {
 namespace {
@@ -122,11 +123,14 @@ MeasurementFile read_source(const Source& source, const Given& given) {
     return file;
   }
   if (file.measurements.empty() && file.left_out.empty()) {
-    file.left_out = {file.kind.empty()
-                         ? "it is neither a run table, whose header has the columns workload and time_s, nor a log of "
-                           "OSU, IMB, nccl-tests, perftest, p2pBandwidthLatencyTest, nvbandwidth, HPL, HPL-MxP, "
-                           "speed3d or the probe"
-                         : "it ends before its first result"};
+    file.left_out = {
+        file.kind.empty()
+            ? fmt::format(
+                  "it is neither a run table, with the columns workload and time_s named in its first {} lines, "
+                  "nor a log of OSU, IMB, nccl-tests, perftest, p2pBandwidthLatencyTest, nvbandwidth, HPL, "
+                  "HPL-MxP, speed3d or the probe",
+                  most_title_lines)
+            : "it ends before its first result"};
   }
   if (file.measurements.empty() && source.is_named) {
     throw InputError("{} has nothing usable: {}", source.path, fmt::join(file.left_out, "; "));

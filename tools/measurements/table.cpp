@@ -12,7 +12,6 @@ namespace {
 using namespace importing;
 
 constexpr std::size_t most_columns = 1000;
-constexpr std::size_t most_title_lines = 1000;
 constexpr std::string_view digits = "0123456789";
 
 std::string heading_of(std::string_view cell) {

@@ -4,6 +4,8 @@
 
 namespace fabricast::measuring {
 
+inline constexpr std::size_t most_title_lines = 1000; // with the header
+
 using importing::CellRow;
 
 /// A table with a header, as a spreadsheet saves it.

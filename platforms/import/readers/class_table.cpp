@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "platforms/import/readers/ib_rates.hpp"
@@ -52,10 +53,15 @@ Column column_of(std::string_view heading) {
   return rule == rules.end() ? Column::other : rule->second;
 }
 
-/// "1,024" and "1 024" are a thousand and twenty-four.
+/// "1,024", "1 024" and "1.024E+03" are a thousand and twenty-four.
 std::optional<int> whole_number(std::string text) {
   for (std::size_t mark = text.size(); mark > 4 && contains(", '", text.substr(mark - 4, 1)); mark -= 4) {
     text.erase(mark - 4, 1);
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (contains(text, "E+") && error == std::errc() && end == text.data() + text.size()) {
+    text = fmt::format("{}", value);
   }
   return parse_index(text.ends_with(".0") ? text.substr(0, text.size() - 2) : text);
 }

@@ -1,5 +1,6 @@
 #include "platforms/description/lists.hpp"
 #include "platforms/import/parts.hpp"
+#include "platforms/import/text.hpp"
 #include "tests/platforms/import/fixtures.hpp"
 
 namespace fabricast::test {
@@ -135,6 +136,7 @@ TEST_CASE("a table of classes may be Markdown or CSV") {
   CHECK(shape_of(import_texts(
             {"Type,Total nodes,CPUs per node,CPU model,Cores,Network\nthin,8 nodes,2,Z9,2 x 24,25 Gb/s"})) ==
         "thin 8 2 48 0 1");
+  CHECK(import_texts({"Class,Nodes,Cores\nthin,1.200E+03,8\n"}).summary.nodes == 1200);
   CHECK_MENTIONS(refusal_of({"Class,Nodes,Memory\nthin,4,256\n"}), "a:2: cannot read the memory '256'");
   CHECK_MENTIONS(refusal_of({"Class,Nodes,Cores\nthin,many,8\n"}), "a:2: 'many' under 'Nodes'");
 }
@@ -151,11 +153,39 @@ TEST_CASE("text reads the same however it was pasted") {
          {replace_all_copy(text, "\n", "\r\n"), replace_all_copy(text, "\n", "\r"),
           replace_all_copy(text, "\t", "    "), "> " + replace_all_copy(text, "\n", "\n> "),
           replace_all_copy(text, "\n", "\x1b[0m\n\x1b[1;32m"), replace_all_copy(text, " ", "\xC2\xA0"),
+          "> > " + replace_all_copy(text, "\n", "\n> > "), replace_all_copy(text, "\n", "\x1b(B\x1b[m\n"),
+          "$ srun -l cat listing\n 0: " + replace_all_copy(text, "\n", "\n 0: "), "caf\xe9\n" + text,
           "Hello, here it is:\n\n```\n[me@login1 ~]$ cat listing\n" + text +
               "[me@login1 ~]$ exit\n```\nThanks, and bye\n"}) {
       CHECK(shape_of(import_texts({pasted})) == expected);
     }
   }
+}
+
+TEST_CASE("lscpu gives the processors, and lspci and nvidia-smi -L name the devices") {
+  const ImportedMachine machine = import_texts({fixture("lscpu.txt"), fixture("lspci.txt")});
+  CHECK(shape_of(machine) == "gpu 0 2 64 2 1");
+  CHECK(machine.summary.classes[0].cpu == "epyc-7543");
+  CHECK(machine.summary.classes[0].gpu == "a100-sxm4-80gb");
+  CHECK(machine.summary.classes[0].nic == "ndr");
+  const ImportedMachine listed = import_texts({"GPU 0: Tesla V100-SXM2-32GB (UUID: GPU-1)\n", fixture("matrix.txt")});
+  CHECK(listed.summary.classes[0].gpu == "v100-sxm2-32gb");
+  CHECK(listed.summary.classes[0].gpus == 4);
+}
+
+TEST_CASE("the interleaved output of several tasks or hosts is sorted out") {
+  const auto interleaved = [](const std::string& text, const Texts& labels) {
+    std::string all;
+    for (const std::string_view line : importing::split(text, "\n")) {
+      all += fmt::format("{0}: {2}\n{1}: {2}\n", labels[0], labels[1], line);
+    }
+    return all;
+  };
+  CHECK(shape_of(import_texts({interleaved(fixture("lstopo.txt"), {"0", "1"})})) == "gpu 0 2 8 4 2");
+  const std::string cpus = replace_all_copy(interleaved(fixture("lscpu.txt"), {"cn1", "big1"}),
+                                            "big1: Socket(s):           2", "big1: Socket(s):           4");
+  CHECK(shape_of(import_texts({cpus, "NodeName=cn[1-3] RealMemory=9000\nNodeName=big1 RealMemory=9000"})) ==
+        "cn 3 2 64 0 1; big 1 4 128 0 1");
 }
 
 TEST_CASE("parts are known by name and by PCI id") {
