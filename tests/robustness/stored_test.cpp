@@ -41,10 +41,12 @@ TEST_CASE("a stored fitted platform, with a stored list of logs, still meets the
 }
 
 TEST_CASE("a stored output of the probe opens") {
-  const json validation = answer_to("validate probe.csv");
-  CHECK(validation.at("files").at(0).at("kind") == "probe");
-  CHECK(validation.at("files").at(0).at("left_out").empty());
-  CHECK(validation.at("rows").size() == 4);
+  for (const auto& [name, rows] : {std::pair("probe.csv", 4), std::pair("probe-mpich.csv", 18)}) {
+    const json validation = answer_to(std::string("validate ") + name);
+    CHECK(validation.at("files").at(0).at("kind") == "probe");
+    CHECK(validation.at("files").at(0).at("left_out").empty());
+    CHECK(validation.at("summary").at("rows") == rows);
+  }
 }
 
 TEST_CASE("a stored trace replays as the workload that it was written from") {
