@@ -42,6 +42,17 @@ std::size_t letter_length(std::string_view text) {
   return utf::is_valid_codepoint(utf::utf_traits<char>::decode(end, text.end())) ? end - text.begin() : 0;
 }
 
+/// Undoes what web pages and mail programs make of a space, an apostrophe or a hyphen.
+std::string_view as_typed(std::string_view letter) {
+  for (const auto& [fancy, plain] :
+       {std::pair("\u00A0", " "), std::pair("\u2018", "'"), std::pair("\u2019", "'"), std::pair("\u2013", "-")}) {
+    if (letter == fancy) {
+      return plain;
+    }
+  }
+  return letter;
+}
+
 std::string cleaned(std::string_view raw) {
   std::string text;
   text.reserve(raw.size());
@@ -50,12 +61,10 @@ std::string cleaned(std::string_view raw) {
     std::size_t taken = 1;
     if (const std::size_t code = std::strchr("\x1b^\\\xEF[", letter) != nullptr ? code_length(rest) : 0; code > 0) {
       taken = code;
-    } else if (rest.starts_with("\xC2\xA0")) { // the no-break space of web pages
-      text += ' ';
-      taken = 2;
     } else if (static_cast<unsigned char>(letter) >= 0x80) {
-      text.append(rest.substr(0, letter_length(rest)));
-      taken = std::max<std::size_t>(letter_length(rest), 1);
+      const std::size_t length = letter_length(rest);
+      text.append(as_typed(rest.substr(0, length)));
+      taken = std::max<std::size_t>(length, 1);
     } else if (letter == '>' && (text.empty() || text.back() == '\n')) { // mail quoting, of any depth
       taken = std::min(rest.find_first_not_of("> "), rest.size());
       text.append(taken, ' ');

@@ -170,7 +170,7 @@ private:
   std::string cell(Column column) const {
     const std::string text =
         has(column) && columns_.at(column) < row_->cells.size() ? row_->cells[columns_.at(column)] : "";
-    return is_one_of(lower(text), {"-", "--", "–", "—", "none", "n/a", "na", "no", "null"}) ? "" : text;
+    return is_one_of(lower(text), {"-", "--", "—", "none", "n/a", "na", "no", "null"}) ? "" : text;
   }
 
   Fact<int> count_in(Column column) const {

@@ -155,6 +155,7 @@ TEST_CASE("text reads the same however it was pasted") {
           replace_all_copy(text, "\n", "\x1b[0m\n\x1b[1;32m"), replace_all_copy(text, " ", "\xC2\xA0"),
           "> > " + replace_all_copy(text, "\n", "\n> > "), replace_all_copy(text, "\n", "\x1b(B\x1b[m\n"),
           "$ srun -l cat listing\n 0: " + replace_all_copy(text, "\n", "\n 0: "), "caf\xe9\n" + text,
+          replace_all_copy(replace_all_copy(text, "'", "\u2019"), " - ", " \u2013 "),
           "Hello, here it is:\n\n```\n[me@login1 ~]$ cat listing\n" + text +
               "[me@login1 ~]$ exit\n```\nThanks, and bye\n"}) {
       CHECK(shape_of(import_texts({pasted})) == expected);
