@@ -111,6 +111,7 @@ TEST_CASE("a copy of a catalog file predicts what the catalog does") {
 TEST_CASE("help, the version and the reference come as text or as JSON") {
   CHECK_MENTIONS(Scratch().output_of("fabricast"), "platform");
   CHECK_MENTIONS(Scratch().output_of("fabricast run fft --help"), "--exchange");
+  CHECK(Scratch().output_of("fabricast help run fft") == Scratch().output_of("fabricast run fft --help"));
   CHECK_MENTIONS(json_of("run --help").at("help").get<std::string>(), "hpl-ai");
   CHECK(json_of("--version").at("version") == FABRICAST_VERSION);
   CHECK(json_of("reference").at("sections").size() == workloads().size() + 7);

@@ -49,8 +49,13 @@ public:
 
   Invocation parse(int argc, const char* const* argv) {
     request_.words.assign(argv + 1, argv + argc);
+    std::vector<std::string> last_first(request_.words.rbegin(), request_.words.rend()); // as CLI11 takes them
+    if (!last_first.empty() && last_first.back() == "help") {
+      last_first.pop_back();
+      last_first.insert(last_first.begin(), "--help");
+    }
     try {
-      app_.parse(argc, argv);
+      app_.parse(last_first);
     } catch (const CLI::CallForHelp&) {
       refuse_unknown_words(app_);
       return help();

@@ -19,6 +19,7 @@ struct Argument {
   std::string_view placeholder = "VALUE";
   Takes takes = Takes::one;
   bool required = false;
+  std::vector<std::string> (*names)() = nullptr; // the built-in things that an operand may name, for completion
 
   bool is_operand() const { return !name.starts_with('-'); }
 };

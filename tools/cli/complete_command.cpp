@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "platforms/description/description.hpp"
 #include "sim/errors.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/format/json.hpp"
@@ -44,18 +45,32 @@ struct Place {
   }
 };
 
-template <class Things>
-void add_names(const Things& things, Words& names) {
-  for (const auto& thing : things) {
-    names.push_back(thing.name);
+std::string_view long_name(const Argument& argument) {
+  return argument.name.substr(argument.name.rfind(',') + 1);
+}
+
+bool awaits_value(const std::string& word, const Place& place) {
+  const auto is_that_flag = [&](const Argument& argument) {
+    return argument.takes == Argument::Takes::nothing && long_name(argument) == word;
+  };
+  return word.starts_with('-') && word != "--json" && std::ranges::none_of(place.command.arguments, is_that_flag);
+}
+
+Words operands_at(const Place& place) {
+  Words names = place.awaits_workload() ? names_in(workloads()) : names_in(place.command.commands);
+  for (const Argument& argument : place.command.arguments) {
+    if (argument.names != nullptr && place.workload == nullptr) {
+      std::ranges::move(argument.names(), std::back_inserter(names));
+    }
   }
+  return names;
 }
 
 Words options_at(const Place& place) {
   Words options = {"--help", "--json"};
   for (const Argument& argument : place.command.arguments) {
     if (!argument.is_operand()) {
-      options.emplace_back(argument.name.substr(argument.name.rfind(',') + 1));
+      options.emplace_back(long_name(argument));
     }
   }
   for (const std::string& name : names_of(place.parameters())) {
@@ -92,12 +107,10 @@ Words candidates(Words words) {
   Words found;
   if (start.starts_with('-')) {
     found = options_at(place);
-  } else if (!words.empty() && words.back().starts_with('-') && words.back() != "--json") {
+  } else if (!words.empty() && awaits_value(words.back(), place)) {
     found = values_of(words.back().substr(std::min<std::size_t>(2, words.back().size())), place);
-  } else if (place.awaits_workload()) {
-    add_names(workloads(), found);
   } else {
-    add_names(place.command.commands, found);
+    found = operands_at(place);
   }
   std::erase_if(found, [&](const std::string& word) { return !boost::istarts_with(word, start); });
   return found;

@@ -16,8 +16,10 @@ namespace {
 using namespace lessons;
 using enum Argument::Takes;
 
-constexpr Argument names{"LESSON", "Its number or name, or a lesson's .toml file; several for --export or --key", "",
-                         many};
+constexpr Argument names{.name = "LESSON",
+                         .help = "Its number or name, or a lesson's .toml file; several for --export or --key",
+                         .takes = many,
+                         .names = built_in_lesson_names};
 constexpr Argument report{"--report", "Write the lesson as a page with charts, which opens offline", "FILE.html"};
 constexpr Argument folder{"--export", "Write pages to hand out, by default of all lessons, and a key beside the folder",
                           "DIR"};
@@ -60,7 +62,10 @@ std::string converse(const Handout& handout) {
 }
 
 std::string answer(const Request& request) {
-  const std::vector<std::string> asked = request.list(names);
+  std::vector<std::string> asked = request.list(names);
+  if (asked == std::vector<std::string>{"list"}) { // as after `platform`
+    asked.clear();
+  }
   const Destination destination{request.text(report), request.text(folder), request.text(key)};
   bool writes = false;
   for (const Argument& output : {report, folder, key}) {

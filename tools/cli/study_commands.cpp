@@ -15,7 +15,9 @@ namespace {
 using namespace study;
 using enum Argument::Takes;
 
-constexpr Argument subject{"STUDY", "A study's .toml file, a built-in study, or a trace, in place of a workload"};
+constexpr Argument subject{.name = "STUDY",
+                           .help = "A study's .toml file, a built-in study, or a trace, in place of a workload",
+                           .names = shipped_study_names};
 constexpr Argument trace{"TRACE", "A recorded trace, in place of a workload"};
 constexpr Argument vary{"--vary",
                         "An option or a --set key, and its values: a list like 1,2,4, or a range like 1..8, 0..100+25 "

@@ -72,6 +72,7 @@ Lesson parse_lesson(std::string_view toml, const std::string& path);
 
 /// In their order.
 std::vector<Lesson> built_in_lessons();
+std::vector<std::string> built_in_lesson_names();
 
 /// By the name or number of a built-in lesson, or the path of a file. Throws InputError.
 Lesson open_lesson(const std::string& name);

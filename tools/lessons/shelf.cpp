@@ -25,7 +25,8 @@ std::string name_of(const EmbeddedFile& file) {
 
 const EmbeddedFile* find_built_in(const std::string& name) {
   const auto found = std::ranges::find_if(shipped_lessons(), [&](const EmbeddedFile& file) {
-    return name == number_of(file) || same_name(name, name_of(file)) || same_name(name, file.name);
+    return parse_index(name) == parse_index(number_of(file)) || same_name(name, name_of(file)) ||
+           same_name(name, file.name);
   });
   return found == shipped_lessons().end() ? nullptr : &*found;
 }
@@ -34,9 +35,10 @@ const EmbeddedFile& built_in(const std::string& name) {
   if (const EmbeddedFile* file = find_built_in(name)) {
     return *file;
   }
-  std::vector<std::string> names;
-  std::ranges::transform(shipped_lessons(), std::back_inserter(names), name_of);
-  throw InputError("{}; or a number from 1 to {}", unknown_name("lesson", name, names), names.size());
+  const std::vector<std::string> names = built_in_lesson_names();
+  const std::string unknown =
+      parse_index(name) ? "there is no lesson " + name + "; give a name" : unknown_name("lesson", name, names) + ";";
+  throw InputError("{} or a number from 1 to {}", unknown, names.size());
 }
 
 Lesson read_built_in(const EmbeddedFile& file) {
@@ -53,6 +55,12 @@ std::vector<Lesson> built_in_lessons() {
   std::ranges::transform(shipped_lessons(), std::back_inserter(all), read_built_in);
   std::ranges::sort(all, {}, &Lesson::number);
   return all;
+}
+
+std::vector<std::string> built_in_lesson_names() {
+  std::vector<std::string> names;
+  std::ranges::transform(shipped_lessons(), std::back_inserter(names), name_of);
+  return names;
 }
 
 Lesson open_lesson(const std::string& name) {
