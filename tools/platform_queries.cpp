@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "platforms/options.hpp"
+#include "platforms/temporary_file.hpp"
 #include "sim/errors.hpp"
 #include "tools/format/render.hpp"
 #include "tools/format/text.hpp"
@@ -72,9 +74,13 @@ WrittenExport export_platform(const Job& job, const std::filesystem::path& xml) 
   if (std::filesystem::equivalent(hostfile, job.options.text(option().hostfile).value_or(""), ignored)) {
     throw InputError("-o '{}' would replace the --hostfile '{}'; name another", xml.string(), hostfile.string());
   }
-  const SimgridExport contents =
-      export_from_json(ask(job, [&](const Platform& platform) { return as_json(platform.to_simgrid(job.options)); }));
-  write_files({{xml, contents.xml}, {hostfile, contents.hostfile}});
+  TemporaryFile text; // tens of megabytes would be slow to pass through JSON
+  const SimgridExport contents = export_from_json(ask(job, [&](const Platform& platform) {
+    SimgridExport made = platform.to_simgrid(job.options);
+    text.fill_with(std::exchange(made.xml, {}));
+    return as_json(made);
+  }));
+  write_files({{xml, "", text.descriptor()}, {hostfile, contents.hostfile}});
   std::vector<std::string> words = {"smpirun",   "-np",   std::to_string(contents.ranks), "-platform", xml,
                                     "-hostfile", hostfile};
   words.insert(words.end(), contents.smpirun_options.begin(), contents.smpirun_options.end());
