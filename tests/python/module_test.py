@@ -38,6 +38,17 @@ class ModuleTest(unittest.TestCase):
             typed("run fft --platform sdumont --class X1120-GPU --nodes 2 --gpus 0,1 --size 64 --jitter 0.1 "
                   "--set mpi.gpu-aware=no"))
 
+    def test_sides_defaults_and_pages(self):
+        study = fabricast.sweep("fft", size=(32, 32, 16), ranks=4, settings={"nic.count": None}, report="sweep.html",
+                                vary={"grid": [None, (1, 4)], "seed": 2})
+        typed_study = typed("sweep fft --size 32x32x16 --ranks 4 --vary grid=,1x4 --vary seed=2")
+        self.assertEqual(study["rows"], typed_study["rows"])
+        self.assertIn("fabricast sweep fft", pathlib.Path("sweep.html").read_text())
+        fabricast.explain("pingpong", report="explain.html")
+        self.assertIn("fabricast explain pingpong", pathlib.Path("explain.html").read_text())
+        with self.assertRaisesRegex(fabricast.InputError, "ends in .html"):
+            fabricast.explain("pingpong", report="explain.pdf")
+
     def test_one_process_runs_many_simgrid_platforms_from_many_threads(self):
         def seconds_at(rate):
             path = pathlib.Path(f"{rate}.xml")
@@ -91,9 +102,13 @@ class ModuleTest(unittest.TestCase):
         runs = fabricast.run("pingpong", platform="m.toml", bytes="1M:16M", settings={"nic.efficiency": "60%"})
         pandas.DataFrame([{"workload": "pingpong", "bytes": run["options"]["bytes"], "time_s": run["time_s"]}
                           for run in runs["results"]]).to_csv("runs.csv", index=False)
-        fit = fabricast.calibrate(["runs.csv"], "fitted.toml", platform="m.toml", fit=["nic.efficiency"])
+        fit = fabricast.calibrate(["runs.csv"], "fitted.toml", platform="m.toml", fit=["nic.efficiency"],
+                                  report="fit.html")
         self.assertAlmostEqual(pandas.DataFrame(fit["values"]).set_index("key")["number"]["nic.efficiency"], 0.6, 1)
-        self.assertLess(fabricast.validate("runs.csv", platform="fitted.toml")["summary"]["worst_error"], 0.02)
+        judged = fabricast.validate("runs.csv", platform="fitted.toml", report="judged.html")
+        self.assertLess(judged["summary"]["worst_error"], 0.02)
+        for page in ("fit.html", "judged.html"):
+            self.assertIn("runs.csv", pathlib.Path(page).read_text())
 
     def test_the_notebook_runs(self):
         notebook = nbformat.read(SOURCE / "tools/python/example.ipynb", as_version=4)

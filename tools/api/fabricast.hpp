@@ -5,6 +5,7 @@
 #include "sim/errors.hpp"
 #include "tools/calibration/calibration.hpp"
 #include "tools/explain/explain.hpp"
+#include "tools/format/command_text.hpp"
 #include "tools/format/json.hpp"
 #include "tools/format/result_text.hpp"
 #include "tools/import_command.hpp"

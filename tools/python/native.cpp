@@ -38,13 +38,31 @@ std::string replay_file(const std::string& trace, const Job& job, bool summary, 
   return as_json(replay_and_report(trace, job, summary, {report}));
 }
 
-std::string explain_job(const std::string& trace, const Job& job) {
-  return as_json(study::explain({job, trace}, heed_signals));
+/// The document of what `answer` returns, after writing its page if that was asked for.
+template <class Answer>
+std::string reported(Page page, const Path& report, Answer answer) {
+  if (report) {
+    check_report_path(*report);
+  }
+  page.document = as_json(answer());
+  if (report) {
+    write_report(*report, page);
+  }
+  return std::move(page.document);
+}
+
+std::string explain_job(const std::string& trace, const Job& job, const Path& report) {
+  const study::Trial trial{job, trace};
+  return reported({.kind = "explain", .words = command_words({"explain", subject_of(trial)}, job)}, report,
+                  [&] { return study::explain(trial, heed_signals); });
 }
 
 std::string sweep(const std::string& subject, const Job& job, const Texts& vary, bool searches, const Path& output,
-                  bool overwrite) {
-  return as_json(study::run_campaign({subject, job, vary, searches}, {output.value_or(""), overwrite}, heed_signals));
+                  bool overwrite, const Path& report) {
+  const study::StudyRequest request{subject, job, vary, searches};
+  return reported({.kind = "sweep", .words = words_of(request)}, report, [&] {
+    return study::run_campaign(request, {output.value_or(""), overwrite}, heed_signals);
+  });
 }
 
 std::string import_listings(const Texts& files, const std::string& output, std::optional<int> nodes,
@@ -53,12 +71,15 @@ std::string import_listings(const Texts& files, const std::string& output, std::
 }
 
 std::string calibrate_files(const Texts& files, const Job& job, const std::string& output, const Texts& fit,
-                            const Texts& hold) {
-  return as_json(calibrate({files, job, output, fit, hold}, heed_signals));
+                            const Texts& hold, const Path& report) {
+  return reported({.kind = "calibrate"}, report, [&] {
+    return calibrate({files, job, output, fit, hold}, heed_signals);
+  });
 }
 
-std::string validate_files(const Texts& files, const Job& job) {
-  return as_json(validate(files, job, heed_signals));
+std::string validate_files(const Texts& files, const Job& job, const Path& report) {
+  return reported({.kind = "validate", .detail = report ? platform_detail(job) : ""}, report,
+                  [&] { return validate(files, job, heed_signals); });
 }
 
 } // namespace

@@ -20,8 +20,8 @@ Path: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = Path | Iterable[Path]
 Value: TypeAlias = Path | SupportsFloat
 Values: TypeAlias = Value | Iterable[Value]
-Settings: TypeAlias = Mapping[str, Values] | None
-Axes: TypeAlias = Mapping[str, str | Iterable[Values]] | None
+Settings: TypeAlias = Mapping[str, Values | None] | None
+Axes: TypeAlias = Mapping[str, Value | Iterable[Values | None]] | None
 
 
 def _texts(values: Values) -> list[str]:
@@ -32,8 +32,8 @@ def _texts(values: Values) -> list[str]:
     return [os.fspath(values) if isinstance(values, os.PathLike) else str(values)]
 
 
-def _text(values: Values) -> str:
-    return ",".join(_texts(values))
+def _text(name: str, values: Values | None) -> str:
+    return "" if values is None else ("x" if name in ("size", "grid") else ",").join(_texts(values))
 
 
 def _path(path: Path | None) -> str | None:
@@ -45,16 +45,21 @@ def _name(keyword: str) -> str:
 
 
 def _pairs(settings: Settings) -> list[str]:
-    return [f"{_name(key)}={_text(values)}" for key, values in (settings or {}).items()]
+    return [f"{_name(key)}={_text(key, values)}" for key, values in (settings or {}).items() if values is not None]
+
+
+def _axis(key: str, values: Value | Iterable[Values | None]) -> str:
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return ",".join(f'"{_text(key, value)}"' for value in values)
+    return _text(key, values)
 
 
 def _axes(vary: Axes) -> list[str]:
-    return _pairs({key: values if isinstance(values, str) else [f'"{_text(value)}"' for value in values]
-                   for key, values in (vary or {}).items()})
+    return _pairs({key: _axis(key, values) for key, values in (vary or {}).items()})
 
 
 def _job(workload: str, settings: Settings, options: Mapping[str, Values | None]) -> _native.Job:
-    given = {_name(keyword): _text(values) for keyword, values in options.items() if values is not None}
+    given = {_name(key): _text(key, values) for key, values in options.items() if values is not None}
     return _native.Job(workload, given, _pairs(settings))
 
 
@@ -73,23 +78,26 @@ def replay(trace: Path, *, settings: Settings = None, summary: bool = False, rep
     return _read(_native.replay(os.fspath(trace), _job("", settings, options), summary, _path(report)))
 
 
-def explain(workload: str = "", *, trace: Path = "", settings: Settings = None, **options: Values | None) -> Document:
+def explain(workload: str = "", *, trace: Path = "", settings: Settings = None, report: Path | None = None,
+            **options: Values | None) -> Document:
     """Names the bottleneck of a workload or a trace, and ranks the "upgrades"."""
-    return _read(_native.explain(os.fspath(trace), _job(workload, settings, options)))
+    return _read(_native.explain(os.fspath(trace), _job(workload, settings, options), _path(report)))
 
 
 def sweep(workload: str = "", *, study: Path = "", vary: Axes = None, settings: Settings = None,
-          output: Path | None = None, overwrite: bool = False, **options: Values | None) -> Document:
+          output: Path | None = None, overwrite: bool = False, report: Path | None = None,
+          **options: Values | None) -> Document:
     """Runs a workload, or a `study` (a file, a built-in one or a trace), at each point of `vary`. See "rows"."""
     job = _job(workload, settings, options)
-    return _read(_native.sweep(os.fspath(study), job, _axes(vary), False, _path(output), overwrite))
+    return _read(_native.sweep(os.fspath(study), job, _axes(vary), False, _path(output), overwrite, _path(report)))
 
 
 def search(workload: str = "", *, study: Path = "", vary: Axes = None, settings: Settings = None,
-           output: Path | None = None, overwrite: bool = False, **options: Values | None) -> Document:
+           output: Path | None = None, overwrite: bool = False, report: Path | None = None,
+           **options: Values | None) -> Document:
     """As `sweep`, and finds the best point. With nothing varied, it tunes the workload's options."""
     job = _job(workload, settings, options)
-    return _read(_native.sweep(os.fspath(study), job, _axes(vary), True, _path(output), overwrite))
+    return _read(_native.sweep(os.fspath(study), job, _axes(vary), True, _path(output), overwrite, _path(report)))
 
 
 def import_machine(files: Paths, output: Path, *, nodes: int | None = None, settings: Settings = None) -> Document:
@@ -98,12 +106,13 @@ def import_machine(files: Paths, output: Path, *, nodes: int | None = None, sett
 
 
 def calibrate(files: Paths, output: Path, *, fit: Iterable[str] = (), hold: Iterable[str] = (),
-              settings: Settings = None, **options: Values | None) -> Document:
+              settings: Settings = None, report: Path | None = None, **options: Values | None) -> Document:
     """Fits a platform to logs and run tables, and writes it. See "values"."""
     job = _job("", settings, options)
-    return _read(_native.calibrate(_texts(files), job, os.fspath(output), _texts(fit), _texts(hold)))
+    return _read(_native.calibrate(_texts(files), job, os.fspath(output), _texts(fit), _texts(hold), _path(report)))
 
 
-def validate(files: Paths, *, settings: Settings = None, **options: Values | None) -> Document:
+def validate(files: Paths, *, settings: Settings = None, report: Path | None = None,
+             **options: Values | None) -> Document:
     """Sets predictions beside logs and run tables. See "rows" and "summary"."""
-    return _read(_native.validate(_texts(files), _job("", settings, options)))
+    return _read(_native.validate(_texts(files), _job("", settings, options), _path(report)))

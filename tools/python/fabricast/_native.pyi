@@ -18,11 +18,12 @@ def replay(trace: str, job: Job, summary: bool, report: str | None, /) -> str:
     ...
 
 
-def explain(trace: str, job: Job, /) -> str:
+def explain(trace: str, job: Job, report: str | None, /) -> str:
     ...
 
 
-def sweep(subject: str, job: Job, vary: list[str], searches: bool, output: str | None, overwrite: bool, /) -> str:
+def sweep(subject: str, job: Job, vary: list[str], searches: bool, output: str | None, overwrite: bool,
+          report: str | None, /) -> str:
     ...
 
 
@@ -30,9 +31,9 @@ def import_machine(files: list[str], output: str, nodes: int | None, settings: l
     ...
 
 
-def calibrate(files: list[str], job: Job, output: str, fit: list[str], hold: list[str], /) -> str:
+def calibrate(files: list[str], job: Job, output: str, fit: list[str], hold: list[str], report: str | None, /) -> str:
     ...
 
 
-def validate(files: list[str], job: Job, /) -> str:
+def validate(files: list[str], job: Job, report: str | None, /) -> str:
     ...
