@@ -42,3 +42,7 @@ install(DIRECTORY example/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples/halo)
 # So that the example is compiled and linted with the rest.
 add_executable(halo_example EXCLUDE_FROM_ALL example/halo.cpp)
 target_link_libraries(halo_example PRIVATE Fabricast::Fabricast)
+
+# The benchmark builds this one.
+add_executable(api_calls EXCLUDE_FROM_ALL ../benchmarks/api_calls.cpp)
+target_link_libraries(api_calls PRIVATE Fabricast::Fabricast)

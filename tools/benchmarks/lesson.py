@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from benchmarks.yardstick import fastest, print_header, print_row
+from benchmarks.yardstick import fastest, judge, print_header
 
 
 def report_lessons(program: Path, repeats: int, y_s: float) -> list[bool]:
@@ -15,13 +15,5 @@ def report_lessons(program: Path, repeats: int, y_s: float) -> list[bool]:
         listed = json.loads(fastest([str(program), "lesson", "--json"], 1, Path(folder)).output)["lessons"]
         for words, y_over in [*((lesson["name"], 40) for lesson in listed), ("--export pages", 10)]:
             best = fastest([str(program), "lesson", *words.split()], repeats, Path(folder))
-            verdicts.append(best.cpu_s <= y_s / y_over)
-            print_row(
-                words,
-                f"{best.cpu_s:.2f}",
-                f"Y/{y_s / best.cpu_s:.0f}",
-                f"{best.peak_mb:.0f}",
-                f"Y/{y_over}",
-                "met" if verdicts[-1] else "missed",
-            )
+            verdicts.append(judge(words, best, y_s, y_over))
     return verdicts

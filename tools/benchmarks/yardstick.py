@@ -53,6 +53,14 @@ def fastest(command: list[str], repeats: int, folder: Path | None = None) -> Usa
     return min(usages, key=lambda usage: usage.cpu_s)
 
 
+def judge(name: str, usage: Usage, y_s: float, y_over: int) -> bool:
+    """Print a row of CPU time, ratio, peak memory, target and verdict, and say whether the target is met."""
+    met = usage.cpu_s <= y_s / y_over
+    figures = [f"{usage.cpu_s:.3f}", f"Y/{y_s / usage.cpu_s:.0f}", f"{usage.peak_mb:.0f}"]
+    print_row(name, *figures, f"Y/{y_over}", "met" if met else "missed")
+    return met
+
+
 @dataclass(frozen=True)
 class SmpiRun:
     cpu_s: float
