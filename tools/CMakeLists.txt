@@ -15,6 +15,7 @@ add_library(fabricast_tools STATIC
   run.cpp
   seeds.cpp
   series.cpp
+  series_jobs.cpp
   trace_observers.cpp
   trace_replay.cpp
   trace_writing.cpp

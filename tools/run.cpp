@@ -44,13 +44,13 @@ std::vector<TimeShare> ranked_causes(const CauseTimes& path) {
   return causes;
 }
 
-/// A platform value that describes one kind of kernel is named after it, as `gpu.gemm-efficiency` is.
+/// A platform value that describes one kind of kernel is named after it, as `gpu.gemm-efficiency` is. The name of a
+/// class may stand in front, and says nothing.
 bool describes_other_kernel(const Assumption& assumption, const Workload& workload) {
-  const auto describes_unused = [&](std::string_view name, KernelKind kind) {
-    return assumption.key.find(name) != std::string::npos && std::ranges::count(workload.kernels, kind) == 0;
-  };
-  return describes_unused(".gemm-", KernelKind::gemm) || describes_unused("-tensor", KernelKind::gemm) ||
-         describes_unused(".fft-", KernelKind::fft);
+  const std::string_view name = std::string_view(assumption.key).substr(assumption.key.rfind('.') + 1);
+  const auto is_unused = [&](KernelKind kind) { return std::ranges::count(workload.kernels, kind) == 0; };
+  return ((name.starts_with("gemm-") || name.ends_with("-tensor")) && is_unused(KernelKind::gemm)) ||
+         (name.starts_with("fft-") && is_unused(KernelKind::fft));
 }
 
 /// The part of its causes' time that a value can move.

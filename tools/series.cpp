@@ -1,99 +1,13 @@
 #include "tools/series.hpp"
 
-#include <algorithm>
-
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
-
-#include "platforms/input.hpp"
-#include "platforms/options.hpp"
 #include "tools/format/json.hpp"
-#include "tools/hpl_input.hpp"
 #include "tools/loop.hpp"
 #include "tools/run.hpp"
+#include "tools/series_jobs.hpp"
 #include "tools/worker.hpp"
 
 namespace fabricast {
 namespace {
-
-const Parameter factor_parameter{"factor", "", "", Dimension::count, 2, 1 << 30};
-
-std::optional<std::string> typed(const Job& job, const Parameter* parameter) {
-  return parameter != nullptr && job.options.has(*parameter) ? job.options.text(*parameter) : std::nullopt;
-}
-
-std::vector<std::string> split(const std::string& text, const char* separator) {
-  std::vector<std::string> parts;
-  boost::split(parts, text, boost::is_any_of(separator));
-  return parts;
-}
-
-/// "8:4M" doubles, "8:4M:4" has another factor, and commas join such ranges and single sizes.
-std::vector<Case> size_cases(const Parameter& sizes, const std::string& text) {
-  std::vector<Case> cases;
-  for (const std::string& item : split(text, ",")) {
-    const std::vector<std::string> parts = split(item, ":");
-    if (item.starts_with("00")) {
-      throw InputError("'{}' looks like one number with commas in it; a comma separates sizes", text);
-    }
-    const double first = sizes.parse_number(parts[0]);
-    const double last = parts.size() > 1 ? sizes.parse_number(parts[1]) : first;
-    if (parts.size() > 3 || last < first) {
-      throw InputError("cannot use '{}'; a range is SMALLEST:LARGEST or SMALLEST:LARGEST:FACTOR, like 8:4M", item);
-    }
-    const double factor =
-        parts.size() > 2 ? located("the factor", [&] { return factor_parameter.parse_number(parts[2]); }) : 2;
-    double size = first;
-    while (size <= last) {
-      cases.push_back({{{{sizes.name, fmt::format("{:.0f}", size)}}}});
-      size = std::max(1.0, size * factor);
-    }
-    if (cases.size() > most_cases) {
-      throw InputError("that is more than {} sizes", most_cases);
-    }
-  }
-  return cases;
-}
-
-/// Also takes the option that asked for them out of the job.
-std::vector<Case> take_cases(Job& job, const Workload& workload) {
-  if (const std::optional<std::string> path = typed(job, workload.input)) {
-    job.options.values.erase(workload.input->name);
-    std::vector<Case> cases = read_hpl_input(*path, workload.parameters);
-    for (const auto& option : cases.front().options.values) {
-      if (job.options.values.contains(option.first)) {
-        throw InputError("--{} is also set by {}; change it there, or leave out --input", option.first, *path);
-      }
-    }
-    return cases;
-  }
-  const std::string text = typed(job, workload.sizes).value_or("");
-  job.options.values.erase(workload.sizes->name);
-  return located("--" + workload.sizes->name, [&] { return size_cases(*workload.sizes, text); });
-}
-
-/// HPL runs a grid that is smaller than the job on the job's first ranks.
-void shrink_to_grids(std::vector<Job>& jobs, const Workload& workload, const Platform& platform) {
-  const auto ranks_of = [&](const Job& job) { return wish_of(workload, job.options).ranks.value_or(0); };
-  const Options largest = std::ranges::max(jobs, {}, ranks_of).options;
-  RankWish wish = wish_of(workload, largest);
-  if (!wish.ranks) {
-    return;
-  }
-  if (largest.has(option().ranks) || (largest.has(option().nodes) && largest.has(option().ranks_per_node))) {
-    wish = {};
-  }
-  const PlacedJob whole = platform.place(largest, wish);
-  for (Job& job : jobs) {
-    if (ranks_of(job) < whole.allocation->ranks()) {
-      job.options.values.erase(option().nodes.name);
-      job.options.values.erase(option().ranks.name);
-      if (!job.options.has(option().hostfile)) {
-        job.options.values[option().ranks_per_node.name] = std::to_string(whole.placement.ranks_per_node);
-      }
-    }
-  }
-}
 
 /// Runs that differ only in what the model leaves out are simulated once.
 std::vector<Result> predict_all(const std::vector<Job>& jobs, const Platform& platform,
@@ -111,27 +25,11 @@ std::vector<Result> predict_all(const std::vector<Job>& jobs, const Platform& pl
 
 } // namespace
 
-bool is_series(const Job& job) {
-  const Workload& workload = find_workload(job.workload);
-  return typed(job, workload.input) || typed(job, workload.sizes).value_or("").find_first_of(":,") != std::string::npos;
-}
-
 Series run_series(const Job& job, const ReplayObservers& observers) {
-  const Workload& workload = find_workload(job.workload);
-  Job common = job;
-  Series series{take_cases(common, workload)};
-  check_job(common);
-  std::vector<Job> jobs;
-  for (const Case& each : series.cases) {
-    jobs.push_back(common);
-    jobs.back().options.values.insert(each.options.values.begin(), each.options.values.end());
-  }
-  series.results = results_from_json(in_worker([&] {
-    const std::unique_ptr<Platform> platform = open_platform(common);
-    shrink_to_grids(jobs, workload, *platform);
-    return as_json(Series{series.cases, predict_all(jobs, *platform, observers)});
-  }));
-  return series;
+  const SeriesJobs runs = jobs_of_series(job);
+  return {runs.cases, results_from_json(in_worker([&] {
+            return as_json(Series{runs.cases, predict_all(runs.jobs, *open_platform(job), observers)});
+          }))};
 }
 
 } // namespace fabricast

@@ -32,6 +32,7 @@ TEST_CASE("lists and ranges") {
   CHECK(expand_list("size", "64..256x2,8x8x4") == Texts{"64", "128", "256", "8x8x4"});
   CHECK(expand_list("fabric.taper", "1:1,4:1") == Texts{"1:1", "4:1"});
   CHECK(expand_list("gpus", R"("0,1",,0-3)") == Texts{"0,1", "", "0-3"});
+  CHECK(expand_list("nodes", "1-3; 8") == Texts{"1", "2", "3", "8"});
   CHECK(expand_list("platform", "../a.toml") == Texts{"../a.toml"});
   CHECK_MENTIONS(refusal([] { expand_list("nodes", "8..1"); }), "must rise");
   CHECK_MENTIONS(refusal([] { expand_list("nodes", "1:8"); }), "1..8");
@@ -62,6 +63,23 @@ TEST_CASE("cases come first, and the grid follows the order of the file") {
   CHECK(run_study(inner).points.at(1).finding.result->ranks == 3);
 }
 
+TEST_CASE("a study is read as people type it") {
+  const std::string job = "[job]\nworkload = 'allreduce'\n";
+  CHECK(names_of_points(job + "[vary]\ngpus = [[0, 1], [0, 4]]") == Texts{"gpus=0,1", "gpus=0,4"});
+  CHECK(names_of_points(job + "[vary]\nmpi.gpu-aware = [true, false]") ==
+        Texts{"mpi.gpu-aware=yes", "mpi.gpu-aware=no"});
+  CHECK(names_of_points(job + "[Cases.a]\nVary.Nodes = [1, 2]") == Texts{"a nodes=1", "a nodes=2"});
+  CHECK(names_of_points(job + "[[vary.net]]\nName = 'a'") == Texts{"net=a"});
+  const Study study =
+      parse_study(job + "gpus = [0, 1]\n[mix.a]\nWeight = 3\n[prices]\nnode = '1200'\nexample = 'no'", "s.toml");
+  CHECK(value_of(study.job, "gpus") == "0,1");
+  CHECK(study.mix.at(0).weight == 3);
+  CHECK(study.prices.rates.at("node").at(0).amount == 1200);
+  CHECK_FALSE(study.has_example_prices);
+  CHECK_MENTIONS(refusal_of(job + "[prices]\nnode = '12,000'"), "plain number");
+  CHECK_MENTIONS(refusal_of(job + "[prices]\nnode = inf"), "plain number");
+}
+
 TEST_CASE("a wrong study is refused with its line and a remedy") {
   const std::string job = "[job]\nworkload = 'fft'\n";
   CHECK_MENTIONS(refusal_of("format = 2"), "format = 1 only");
@@ -89,6 +107,49 @@ TEST_CASE("each point is what run gives, and a failure leaves the rest") {
   CHECK(sweep.points[5].efficiency == near(two / eight / 4));
   CHECK(sweep.unchanged == Texts{"gpu.launch"});
   CHECK_MENTIONS(all_of(sweep.notes), "2 of 6 points could not run");
+}
+
+TEST_CASE("points that share a worker are what each is alone, also beside failures and SimGrid's solver") {
+  const Sweep sweep = swept(R"(
+    job = { workload = "alltoall", platform = "sdumont", ranks-per-node = 2 }
+    vary = { solver = ["fast", "simgrid"], bytes = ["100MB", "3"], nodes = [2, 3, 9999, 4], seed = "1..3", nic.bandwidth = ["10Gb/s", ""] })");
+  REQUIRE(sweep.points.size() == 96);
+  for (const Point& point : sweep.points) {
+    INFO(labels_text(point.varied));
+    if (value_of(point.varied, "nodes") == "9999") {
+      CHECK_MENTIONS(point.finding.error, "has 504");
+    } else {
+      CHECK(point.finding.result.value().time_s == run(point.trial.job).time_s);
+    }
+  }
+}
+
+TEST_CASE("libraries are compared at each size, and matrices by their rate") {
+  const Sweep sizes = swept(R"(
+    job = { workload = "allreduce", ranks = 8 }
+    vary = { bytes = ["1KB", "1MB"], library = ["openmpi", "mpich"] })");
+  CHECK(point_named(sizes, "bytes=1MB library=mpich").speedup ==
+        near(time_at(sizes, "bytes=1MB library=openmpi") / time_at(sizes, "bytes=1MB library=mpich")));
+  const Sweep crossing = swept(R"(
+    job = { workload = "allreduce", nodes = 16, ranks-per-node = 1 }
+    vary = { bytes = ["256", "1KB", "16MB"], algorithm = ["ring", "recursive-doubling"] })");
+  CHECK_MENTIONS(crossing.answer.at(0),
+                 "algorithm=recursive-doubling from bytes=256 to 1KB and algorithm=ring at bytes=16MB");
+  const Sweep orders = swept("job = { workload = 'hpl', ranks = 4 }\nvary.n = [1000, 4000]");
+  const auto rate = [&](std::size_t index) { return orders.points.at(index).finding.result->figures.at("gflops"); };
+  CHECK(orders.points[1].speedup == near(rate(1) / rate(0)));
+  CHECK_MENTIONS(all_of(orders.answer), "The fastest is n=4000");
+}
+
+TEST_CASE("a study and an explanation name the calls of a trace that are not simulated") {
+  const Scratch scratch;
+  scratch.output_of("fabricast trace fft --size 8 --ranks 2 -o a.trace");
+  scratch.output_of("sed -i '/^rank 1/a unsupported MPI_Put took=1us' a.trace");
+  for (const std::string command : {"explain a.trace", "sweep a.trace --vary seed=1,2 -o rows.csv"}) {
+    CHECK_MENTIONS(scratch.output_of("fabricast " + command + " --json"), "MPI_Put (1 call)");
+  }
+  CHECK_MENTIONS(scratch.output_of("fabricast sweep a.trace --vary seed=1,2 -o rows.csv --json"), "MPI_Put (1 call)");
+  CHECK_MENTIONS(scratch.shell("fabricast sweep a.trace --vary seed=1,2 -o rows.xlsx").err, "writes .csv");
 }
 
 TEST_CASE("weak scaling keeps each rank's memory, and compares rates") {

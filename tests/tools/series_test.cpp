@@ -1,4 +1,7 @@
+#include <set>
+
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "tests/support.hpp"
 #include "tests/tools/scratch.hpp"
@@ -93,6 +96,28 @@ TEST_CASE("each of its runs is the run with those options, on the job's first ra
   CHECK_MENTIONS(scratch.output_of("fabricast run hpl --input HPL.dat --json"), R"("code": "WC25C3L4")");
   CHECK_MENTIONS(scratch.shell("fabricast run hpl --input HPL.dat --ranks 4").err, "2x3 needs 6 ranks");
   CHECK_MENTIONS(scratch.shell("fabricast run hpl --input HPL.dat --nb 8").err, "--nb is also set by HPL.dat");
+}
+
+TEST_CASE("sweep and explain take the runs of an HPL.dat as run makes them") {
+  const Scratch scratch;
+  write_input(scratch, good_lines);
+  const auto answer_to = [&](const std::string& command) {
+    return nlohmann::json::parse(scratch.output_of("fabricast " + command + " hpl --input HPL.dat --nodes 2 --json"));
+  };
+  const nlohmann::json results = answer_to("run").at("results");
+  std::set<double> times;
+  double best_rate = 0;
+  for (const auto& result : results) {
+    times.insert(result.at("time_s").get<double>());
+    best_rate = std::max(best_rate, result.at("gflops").get<double>());
+  }
+  const nlohmann::json rows = answer_to("sweep --vary seed=1").at("rows");
+  CHECK(rows.size() == 4); // the panels' factorisations make no difference
+  for (const auto& row : rows) {
+    CHECK(times.erase(row.at("time_s").get<double>()) == 1);
+  }
+  CHECK(answer_to("search --repeat none").at("rows").size() == 12); // with each placement, and the default
+  CHECK(answer_to("explain").at("gflops") == best_rate);
 }
 
 TEST_CASE("a damaged HPL.dat is refused with the file, the line and the cause") {

@@ -6,7 +6,9 @@
 #include "sim/errors.hpp"
 #include "tools/format/command_text.hpp"
 #include "tools/format/document.hpp"
+#include "tools/series_jobs.hpp"
 #include "tools/study/doubts.hpp"
+#include "tools/study/wording.hpp"
 #include "tools/worker.hpp"
 
 namespace fabricast::study {
@@ -29,6 +31,22 @@ std::pair<Finding, std::vector<Upgrade>> survey_in_worker(const Trial& trial) {
     return document({{"finding", encode(finding)}, {"upgrades", upgrades}});
   }));
   return {decode_finding(fields.at("finding")), fields.at("upgrades")};
+}
+
+/// Puts the run of an HPL.dat with the highest rate in the job's place, and returns any notes on that.
+std::vector<std::string> choose_best_run(Job& job) {
+  const SeriesJobs runs = jobs_of_series(job);
+  if (runs.jobs.size() == 1) {
+    job = runs.jobs.front();
+    return {};
+  }
+  const std::vector<Result> results = run_series(job).results;
+  const auto rate_of = [](const Result& result) { return result.figures.at("gflops"); };
+  const std::size_t best = std::ranges::max_element(results, {}, rate_of) - results.begin();
+  job = runs.jobs[best];
+  const auto& chosen = job.options.values;
+  return {fmt::format("Of the {} runs in the HPL.dat, this is the one with the highest rate: {}, n={} nb={} grid={}.",
+                      results.size(), runs.cases[best].code, chosen.at("n"), chosen.at("nb"), chosen.at("grid"))};
 }
 
 /// Another machine may choose another block size, and so a slightly different matrix; the rate allows for that.
@@ -120,9 +138,13 @@ const Parameter& assumptions_parameter() {
 Explanation explain(Trial trial, const Progress& progress) {
   const auto most_doubts = static_cast<std::size_t>(*trial.job.options.integer(assumptions_parameter()));
   trial.job.options.values.erase(assumptions_parameter().name);
+  std::vector<std::string> notes = reads_input(trial.job) ? choose_best_run(trial.job) : std::vector<std::string>();
   check_trial(trial);
   const auto [base, upgrades] = survey_in_worker(trial);
-  Explanation found{std::move(trial), *base.result};
+  if (!base.unsupported.empty()) {
+    notes.push_back(unsupported_note(trial.trace, base.unsupported));
+  }
+  Explanation found{.trial = std::move(trial), .result = *base.result, .notes = std::move(notes)};
   std::vector<Doubt> doubts = doubts_of(base);
   doubts.resize(std::min(doubts.size(), most_doubts));
   const std::vector<Experiment> experiments = experiments_for(found, upgrades, doubts, !base.hardware);

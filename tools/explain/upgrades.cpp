@@ -5,6 +5,7 @@
 #include "platforms/machine_allocation.hpp"
 #include "sim/errors.hpp"
 #include "sim/library/library.hpp"
+#include "sim/library/parameters.hpp"
 #include "tools/study/doubts.hpp"
 
 namespace fabricast::study {
@@ -133,30 +134,18 @@ private:
   }
 
   Inputs lighter_library(const std::string& library) const {
-    const std::string family = library == "nccl" ? "nccl." : "mpi.";
+    const std::string_view family = library == "nccl" ? "nccl" : "mpi";
     const Protocol& protocol = library == "nccl" ? nccl_ : mpi_;
-    const std::pair<const char*, Seconds> costs[] = {{"send-overhead", protocol.send_overhead},
-                                                     {"receive-overhead", protocol.receive_overhead},
-                                                     {"call-overhead", protocol.call_overhead},
-                                                     {"peer-overhead", protocol.peer_overhead},
-                                                     {"block-overhead", protocol.block_overhead},
-                                                     {"handshake-overhead", protocol.handshake_overhead},
-                                                     {"packet-latency", protocol.packet_latency},
-                                                     {"channel-overhead", protocol.channel_overhead},
-                                                     {"proxy-latency", protocol.proxy_latency},
-                                                     {"ll-step", protocol.ll_step},
-                                                     {"ll128-step", protocol.ll128_step},
-                                                     {"simple-step", protocol.simple_step},
-                                                     {"gpu-latency", on_gpus_ ? protocol.gpu_latency : 0},
-                                                     {"staging-latency", on_gpus_ ? protocol.staging_latency : 0}};
+    const auto key_of = [&](std::string_view name) { return fmt::format("{}.{}", family, name); };
     Inputs changes;
-    for (const auto& [name, time] : costs) {
-      if (time > 0) {
-        changes.push_back(typed(family + name, time / 2));
+    for (const ProtocolField& field : protocol_fields()) {
+      const bool is_delay = field.parameter.dimension == Dimension::time;
+      if (is_delay && (field.family.empty() || field.family == family) && field.load(protocol) > 0) {
+        changes.push_back(typed(key_of(field.parameter.name), field.load(protocol) / 2));
       }
     }
     if (protocol.eager_copy_rate != unlimited) {
-      changes.push_back(typed(family + "eager-copy-rate", protocol.eager_copy_rate * 2));
+      changes.push_back(typed(key_of("eager-copy-rate"), protocol.eager_copy_rate * 2));
     }
     return changes;
   }
@@ -222,8 +211,8 @@ void upgrade_literal(const std::string& name, Allocation& allocation) {
 
 /// A trace may hold compute as measured times, which no processor changes.
 Input halved_compute_scale(const Trial& trial) {
-  const Parameter& scale = parameter_of("compute-scale");
-  return typed(scale.name, *trial.job.options.number(scale) / 2);
+  const std::string name = "compute-scale";
+  return typed(name, *trial.job.options.number(parameter_of(name)) / 2);
 }
 
 } // namespace

@@ -88,15 +88,20 @@ std::string as_text(const WrittenKit& written) {
                      counted(std::ssize(written.files), "file"), written.folder);
 }
 
-std::string unsupported_warning(const TraceReport& report) {
-  std::vector<std::string> calls;
-  calls.reserve(report.unsupported.size());
-  for (const auto& [name, count] : report.unsupported) {
-    calls.push_back(fmt::format("{} ({})", name, counted(count, "call")));
+std::string calls_text(const std::map<std::string, std::int64_t>& calls) {
+  std::vector<std::string> parts;
+  parts.reserve(calls.size());
+  for (const auto& [name, count] : calls) {
+    parts.push_back(fmt::format("{} ({})", name, counted(count, "call")));
   }
-  return calls.empty() ? ""
-                       : fmt::format("fabricast: warning: these are not simulated, and keep their recorded time: {}\n",
-                                     fmt::join(calls, ", "));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string unsupported_warning(const TraceReport& report) {
+  return report.unsupported.empty()
+             ? ""
+             : fmt::format("fabricast: warning: these are not simulated, and keep their recorded time: {}\n",
+                           calls_text(report.unsupported));
 }
 
 } // namespace fabricast

@@ -1,4 +1,5 @@
 target_sources(fabricast_tools PRIVATE
+  batches.cpp
   campaign.cpp
   comparison.cpp
   conclusions.cpp

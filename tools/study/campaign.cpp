@@ -52,11 +52,22 @@ fs::path cache_folder() {
   return home != nullptr ? fs::path(home) / ".cache/fabricast" : fs::path();
 }
 
+/// Other programs would refuse CSV under such a name.
+void check_output_name(const fs::path& output) {
+  for (const char* extension : {".xlsx", ".xls", ".ods", ".parquet", ".html", ".htm"}) {
+    if (same_name(output.extension().string(), extension)) {
+      throw InputError("-o '{}': a study writes .csv, which spreadsheets open, or .json; --report writes a page",
+                       output.string());
+    }
+  }
+}
+
 /// A study on its way from a request to an output.
 class Sitting {
 public:
   Sitting(const StudyRequest& request, const Campaign& campaign)
       : request_(request), campaign_(campaign), study_(study_of(request)) {
+    check_output_name(campaign.output);
     check_search(study_);
     points_ = points_of(study_);
     if (!campaign.shard.empty()) {

@@ -28,11 +28,20 @@ Seconds time_of(const Point& point) {
 double work_of(const Study& study, const Point& point) {
   const Result& result = *point.finding.result;
   const bool fills_memory = result.options.contains("n") && !point.trial.job.options.values.contains("n");
-  if (!scales_weakly(study) && !fills_memory) {
+  if (!scales_weakly(study) && !fills_memory && value_of(point.varied, "n").empty()) {
     return 1;
   }
   const auto rate = result.figures.find("gflops");
   return rate != result.figures.end() ? rate->second * result.time_s : result.ranks;
+}
+
+std::string size_column(const std::vector<std::string>& columns) {
+  const auto is_size = [](const std::string& column) { return column == "bytes" || column == "size"; };
+  const auto is_choice = [&](const std::string& column) {
+    return !is_size(column) && column != "workload" && column != mix_axis;
+  };
+  const auto size = std::ranges::find_if(columns, is_size);
+  return size != columns.end() && std::ranges::any_of(columns, is_choice) ? *size : "";
 }
 
 void compare(const Study& study, std::vector<Point>& points) {
@@ -40,6 +49,7 @@ void compare(const Study& study, std::vector<Point>& points) {
   const std::string scale = scale_column(columns);
   std::vector<std::string> ignored = scale.empty() ? columns : std::vector{scale};
   std::erase(ignored, mix_axis);
+  std::erase(ignored, size_column(columns));
   for (const std::vector<std::size_t>& group : groups_ignoring(points, ignored)) {
     std::map<std::string, std::size_t> baselines; // by workload
     for (const std::size_t index : group) {

@@ -14,8 +14,11 @@ double model_error(const Study& study, const Result& result);
 Seconds time_of(const Point& point);
 
 /// What a point that ran gets done, in any unit. It is 1 unless the problem was sized to the job, by weak scaling or to
-/// fill the memory; then only rates can be compared.
+/// fill the memory, or is a matrix whose order is varied; then only rates can be compared.
 double work_of(const Study& study, const Point& point);
+
+/// The column that sizes the problem, if other choices are to be compared at each of its values; else empty.
+std::string size_column(const std::vector<std::string>& columns);
 
 /// Gives each point that ran its baseline, speed-up and efficiency. The baseline is the first to run of its scaling
 /// series, or else of its workload.

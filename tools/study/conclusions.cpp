@@ -19,6 +19,11 @@ constexpr double poor_efficiency = 0.5;
 
 using Series = std::vector<const Point*>;
 
+/// Three digits, and never an exponent.
+std::string factor_text(double factor) {
+  return factor < 100 ? fmt::format("{:.3g}", factor) : fmt::format("{:.0f}", factor);
+}
+
 /// The points that ran, by baseline.
 std::vector<Series> series_of(const std::vector<Point>& points) {
   std::map<std::size_t, Series> by_baseline;
@@ -59,9 +64,10 @@ std::string scaling_sentence(const Study& study, const std::string& scale, Serie
     return fmt::format("{} {} does not help: none is clearly faster than {}, at {}.", lead, unit, size_of(knee),
                        time_text(time_of(*knee)));
   }
-  std::string text = fmt::format("{} {} {} {}: {}, {:.3g} times as fast as {}, at an efficiency of {}.", lead, unit,
-                                 knee == series.back() ? "still helps at" : "stops helping at", size_of(knee),
-                                 time_text(time_of(*knee)), knee->speedup, first, percent(knee->efficiency));
+  std::string text =
+      fmt::format("{} {} {} {}: {}, {} times as fast as {}, at an efficiency of {}.", lead, unit,
+                  knee == series.back() ? "still helps at" : "stops helping at", size_of(knee),
+                  time_text(time_of(*knee)), factor_text(knee->speedup), first, percent(knee->efficiency));
   const auto poor =
       std::ranges::find_if(series, [](const Point* point) { return point->efficiency < poor_efficiency; });
   if (poor != series.end() && count_of(*poor) < count_of(knee)) {
@@ -84,11 +90,51 @@ std::string fastest_sentence(const Study& study, const Series& series) {
     return fmt::format("It is a tie: all {} points are within the model's error of {} from the fastest, {}, at {}.",
                        series.size(), percent(error), labels_text(best->varied), time_text(time_of(*best)));
   }
-  return fmt::format("The fastest is {}: {}, {:.3g} times as fast as {}.", labels_text(best->varied),
-                     time_text(time_of(*best)), best->speedup / other->speedup, labels_text(other->varied)) +
+  return fmt::format("The fastest is {}: {}, {} times as fast as {}.", labels_text(best->varied),
+                     time_text(time_of(*best)), factor_text(best->speedup / other->speedup),
+                     labels_text(other->varied)) +
          (ties.empty()
               ? ""
               : fmt::format(" Within the model's error of {}, it ties with {}.", percent(error), listed(ties)));
+}
+
+/// Where the winner changes along the sizes. One that stays within the model's error of the best keeps its place.
+std::string crossover_sentence(const Study& study, const std::string& size, const std::vector<Series>& all) {
+  struct Reign {
+    std::string winner, from, to;
+  };
+  std::vector<Reign> reigns;
+  const auto name_of = [&](const Point* point) { return labels_text(without(point->varied, {size})); };
+  for (const Series& series : all) {
+    const Point* best = std::ranges::max(series, {}, &Point::speedup);
+    const std::string at = value_of(best->varied, size);
+    const auto holds_on = [&](const Point* point) {
+      return name_of(point) == reigns.back().winner &&
+             point->speedup * (1 + model_error(study, *best->finding.result)) >= best->speedup;
+    };
+    if (!reigns.empty() && std::ranges::any_of(series, holds_on)) {
+      reigns.back().to = at;
+    } else {
+      reigns.push_back({name_of(best), at, at});
+    }
+  }
+  std::vector<std::string> parts;
+  parts.reserve(reigns.size());
+  for (const auto& [winner, from, to] : reigns) {
+    parts.push_back(from == to ? fmt::format("{} at {}={}", winner, size, from)
+                               : fmt::format("{} from {}={} to {}", winner, size, from, to));
+  }
+  return fmt::format("The fastest, within the model's error, is {}.", listed(parts, most_series_told));
+}
+
+/// The column along which the series lie, one at each of its values; empty if they do not.
+std::string column_of_crossovers(const Sweep& sweep, const std::vector<Series>& all) {
+  const std::string size = scale_column(sweep.columns).empty() ? size_column(sweep.columns) : "";
+  std::set<std::string> sizes;
+  for (const Series& series : all) {
+    sizes.insert(value_of(series.front()->varied, size));
+  }
+  return all.size() > 1 && sizes.size() == all.size() && !sizes.contains("") ? size : "";
 }
 
 /// Which of several columns matter.
@@ -103,7 +149,7 @@ std::string effects_sentence(const Sweep& sweep) {
   std::vector<std::string> parts;
   parts.reserve(effects.size());
   for (const auto& [effect, column] : effects) {
-    parts.push_back(fmt::format("{:.3g} for {}", 1 + effect, column));
+    parts.push_back(fmt::format("{} for {}", factor_text(1 + effect), column));
   }
   return parts.size() < 2
              ? ""
@@ -113,6 +159,9 @@ std::string effects_sentence(const Sweep& sweep) {
 std::vector<std::string> sweep_sentences(const Sweep& sweep) {
   const std::string scale = scale_column(sweep.columns);
   const std::vector<Series> all = series_of(sweep.points);
+  if (const std::string size = column_of_crossovers(sweep, all); !size.empty()) {
+    return {crossover_sentence(sweep.study, size, all), effects_sentence(sweep)};
+  }
   std::vector<std::string> sentences;
   for (const Series& series : std::span(all).first(std::min(all.size(), most_series_told))) {
     sentences.push_back(scale.empty() ? fastest_sentence(sweep.study, series)
@@ -174,6 +223,15 @@ void note_failures(Sweep& sweep) {
   }
 }
 
+void note_unsupported_calls(Sweep& sweep) {
+  std::set<std::string> noted;
+  for (const Point& point : sweep.points) {
+    if (!point.finding.unsupported.empty() && noted.insert(point.trial.trace).second) {
+      sweep.notes.push_back(unsupported_note(point.trial.trace, point.finding.unsupported));
+    }
+  }
+}
+
 void note_sizing(Sweep& sweep) {
   const bool differs = std::ranges::any_of(sweep.points, [&](const Point& point) {
     constexpr double slack = 0.001;
@@ -182,7 +240,9 @@ void note_sizing(Sweep& sweep) {
   });
   if (differs && !scales_weakly(sweep.study)) {
     sweep.notes.emplace_back(
-        "Each point sized its matrix to its memory, so they are compared by rate. Give n to compare times.");
+        std::ranges::count(sweep.columns, "n") > 0
+            ? "The matrices differ in size, so the points are compared by rate."
+            : "Each point sized its matrix to its memory, so they are compared by rate. Give n to compare times.");
   }
 }
 
@@ -191,6 +251,7 @@ void note_sizing(Sweep& sweep) {
 void conclude(Sweep& sweep) {
   sweep.answer = sweep.search ? verdict_sentences(sweep.study, *sweep.search) : sweep_sentences(sweep);
   note_failures(sweep);
+  note_unsupported_calls(sweep);
   note_idle_columns(sweep);
   note_capped_nics(sweep);
   note_sizing(sweep);

@@ -138,8 +138,6 @@ void check_input(const Input& input) {
   const Parameter& parameter = parameter_of(input.name);
   if (input.name == "workload") {
     find_workload(input.value);
-  } else if (input.name == "input") {
-    throw InputError("a study does not read an HPL.dat; vary n, nb and grid instead");
   } else if (parameter.dimension) {
     parse_quantity(input.value, *parameter.dimension);
   } else {
@@ -154,7 +152,11 @@ std::vector<std::string> expand_range(const std::string& name, const std::string
       !(dimension == Dimension::number && text.ends_with(":1"))) {
     throw InputError("cannot read '{}'; write a range like 1..8, 0..100+25 or 1..64x2", text);
   }
-  const std::string range = has_colon && dimension == Dimension::size ? with_dots(text) : text;
+  std::string range = has_colon && dimension == Dimension::size ? with_dots(text) : text;
+  if (const std::size_t dash = range.find('-');
+      dimension == Dimension::count && dash != std::string::npos && parse_index(range.substr(0, dash))) {
+    range.replace(dash, 1, ".."); // as Slurm writes one
+  }
   const std::size_t dots = range.find("..");
   const std::string from = boost::trim_copy(range.substr(0, dots));
   // Of the texts, only whole numbers make a range: a path or a trace's region holds dots too.
@@ -167,7 +169,8 @@ std::vector<std::string> expand_range(const std::string& name, const std::string
 
 std::vector<std::string> expand_list(const std::string& name, const std::string& text) {
   std::vector<std::string> values;
-  for (const std::string& item : boost::tokenizer(text, boost::escaped_list_separator<char>("", ",", "\""))) {
+  const char* separators = parameter_of(name).dimension ? ",;" : ",";
+  for (const std::string& item : boost::tokenizer(text, boost::escaped_list_separator<char>("", separators, "\""))) {
     if (item.starts_with("00") && parameter_of(name).dimension) {
       throw InputError("'{}' looks like one number with commas in it; a comma separates values", text);
     }

@@ -27,7 +27,8 @@ Json describe_finding(const Finding& finding) {
   const auto describe = [](const Assumption& each) { return Json::array({each.key, each.value, each.reason}); };
   return {{"result", describe_result(*finding.result)},
           {"hardware", or_null(finding.hardware)},
-          {"assumed", array_of(finding.assumed, describe)}};
+          {"assumed", array_of(finding.assumed, describe)},
+          {"unsupported", finding.unsupported}};
 }
 
 Finding read_finding(const Json& fields) {
@@ -41,6 +42,7 @@ Finding read_finding(const Json& fields) {
   for (const Json& each : fields.at("assumed")) {
     finding.assumed.push_back({each.at(0), each.at(1), each.at(2)});
   }
+  finding.unsupported = fields.value("unsupported", finding.unsupported);
   return finding;
 }
 

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "platforms/temporary_file.hpp"
+#include "tools/study/batches.hpp"
 
 namespace fabricast::study {
 
@@ -22,24 +23,21 @@ std::vector<Finding> Notebook::run(std::string_view stage, const std::vector<Tri
   // Results wait on disk until all have run: the larger this process grows, the longer each worker takes to fork.
   TemporaryFile spool;
   std::vector<std::size_t> spooled;
-  const auto take = [&](std::FILE* stream, std::size_t index, const Reply& reply) {
-    fingerprints_.check_unchanged(trials[index]);
-    const Finding finding = finding_of(reply);
-    if (finding.result) {
-      std::fputs((reply.text + '\n').c_str(), stream);
-      spooled.push_back(index);
-    } else {
-      findings[names[index]] = finding;
-    }
-    if (on_finding) {
-      on_finding(names[index], finding);
-    }
-    progress(stage, ++done, distinct.size());
-  };
   spool.fill([&](std::FILE* stream) {
-    in_workers(
-        waiting.size(), [&](std::size_t turn) { return encode(attempt(trials[waiting[turn]])); },
-        [&](std::size_t turn, const Reply& reply) { take(stream, waiting[turn], reply); });
+    attempt_all(trials, waiting, [&](std::size_t index, const std::string& text) {
+      fingerprints_.check_unchanged(trials[index]);
+      const Finding finding = decode_finding(text);
+      if (finding.result) {
+        std::fputs((text + '\n').c_str(), stream);
+        spooled.push_back(index);
+      } else {
+        findings[names[index]] = finding;
+      }
+      if (on_finding) {
+        on_finding(names[index], finding);
+      }
+      progress(stage, ++done, distinct.size());
+    });
   });
   std::istringstream lines(spool.read());
   std::string line;

@@ -7,11 +7,18 @@
 #include <fmt/format.h>
 
 #include "sim/errors.hpp"
+#include "tools/series_jobs.hpp"
 #include "tools/study/tuning.hpp"
 #include "workloads/grid.hpp"
 
 namespace fabricast::study {
 namespace {
+
+void check_count(std::size_t points) {
+  if (points > most_points) {
+    throw InputError("the study has more than {} points; vary fewer values, or split it", most_points);
+  }
+}
 
 /// Every way through the axes. Open ones come last, since their values depend on the rest of the job.
 class Expansion {
@@ -57,9 +64,7 @@ private:
     if (point.trial.job.workload.empty() && point.trial.trace.empty()) {
       throw InputError("the study names nothing to run; under [job], add workload = \"fft\" or trace = \"FILE\"");
     }
-    if (points.size() == most_points) {
-      throw InputError("the study has more than {} points; vary fewer values, or split it", most_points);
-    }
+    check_count(points.size() + 1);
     if (open.empty()) {
       points.push_back(point);
       return;
@@ -108,6 +113,50 @@ void drop_foreign_options(std::vector<Point>& points) {
   }
 }
 
+/// The options in which the runs differ, after the three by which HPL names a run.
+std::vector<std::string> columns_among(const std::vector<Case>& cases) {
+  std::vector<std::string> columns = {"n", "nb", "grid"};
+  for (const auto& option : cases.front().options.values) {
+    const auto differs = [&](const Case& each) { return each.options.values.at(option.first) != option.second; };
+    if (std::ranges::count(columns, option.first) == 0 && std::ranges::any_of(cases, differs)) {
+      columns.push_back(option.first);
+    }
+  }
+  return columns;
+}
+
+/// A point for each run of an HPL.dat. Runs that differ only in what the model leaves out are one.
+void add_runs(const Point& point, bool is_in_mix, std::vector<Point>& points) {
+  const SeriesJobs runs = jobs_of_series(point.trial.job);
+  const std::vector<std::string> columns = is_in_mix ? std::vector<std::string>() : columns_among(runs.cases);
+  std::set<std::map<std::string, std::string>> seen;
+  for (std::size_t index = 0; index < runs.jobs.size(); ++index) {
+    if (seen.insert(runs.cases[index].options.values).second) {
+      Point& run = points.emplace_back(Point{point.varied, {runs.jobs[index]}, point.weight});
+      for (const std::string& column : columns) {
+        run.varied.push_back({column, runs.cases[index].options.values.at(column)});
+      }
+    }
+  }
+  if (is_in_mix && seen.size() > 1) {
+    throw InputError("a workload of a mix is one run, and its HPL.dat has {}; leave one", seen.size());
+  }
+}
+
+std::vector<Point> with_runs_of_inputs(std::vector<Point> asked, bool is_mix) {
+  std::vector<Point> points;
+  points.reserve(asked.size());
+  for (Point& point : asked) {
+    if (reads_input(point.trial.job)) {
+      add_runs(point, is_mix, points);
+    } else {
+      points.push_back(std::move(point));
+    }
+    check_count(points.size());
+  }
+  return points;
+}
+
 /// Keeps the memory that each rank needs: a grid's three sides grow, or a matrix's two. A message stays as it is.
 void grow_problem(Trial& trial, double factor) {
   Options& options = trial.job.options;
@@ -146,6 +195,7 @@ std::vector<Point> points_of(const Study& study) {
   check_options(study.options, study_parameters());
   std::vector<Point> points = Expansion(study).points;
   drop_foreign_options(points);
+  points = with_runs_of_inputs(std::move(points), !study.mix.empty());
   if (scales_weakly(study)) {
     scale_weakly(points);
   }

@@ -152,7 +152,7 @@ bool retime(const Study& study, const std::vector<Point>& points, Candidate& can
   Seconds after = 0;
   for (const std::size_t index : candidate.points) {
     const Point& point = points[index];
-    const Point again{.trial = point.trial, .finding = *next++};
+    const Point again{.varied = point.varied, .trial = point.trial, .finding = *next++};
     before += point.weight * time_of(point);
     after += again.finding.result ? point.weight * time_of(again) * work_of(study, point) / work_of(study, again)
                                   : unlimited;

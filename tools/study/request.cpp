@@ -7,6 +7,7 @@
 #include "sim/embedded_file.hpp"
 #include "tools/format/command_text.hpp"
 #include "tools/format/text.hpp"
+#include "tools/series_jobs.hpp"
 #include "tools/study/tuning.hpp"
 
 namespace fabricast {
@@ -82,7 +83,7 @@ Study study_of(const StudyRequest& request) {
       study.axes.push_back({name});
     }
   }
-  if (study.axes.empty() && !request.job.workload.empty()) {
+  if (study.axes.empty() && !request.job.workload.empty() && !reads_input(common.job)) {
     throw InputError("say what to vary, as in --vary nodes=1,2,4 or --vary nic.bandwidth=100Gb/s,200Gb/s");
   }
   return study;

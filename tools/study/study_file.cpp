@@ -1,6 +1,7 @@
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
+
+#include <fmt/format.h>
 
 #include "platforms/input.hpp"
 #include "platforms/platform.hpp"
@@ -41,12 +42,32 @@ std::string word_among(const Member& member, const std::vector<std::string>& wor
   return words[located(place_of(*member.second), [&] { return find_name("key", member.first, words); })];
 }
 
-double amount_of(const toml::node& node, std::string_view name) {
-  const double amount = node.value_or(-1.0);
-  if (!node.is_number() || !std::isfinite(amount) || amount < 0) {
-    throw InputError("{}: {} takes a plain number, zero or more, with no unit or quotes", place_of(node), name);
+/// A table's member, in any letter case; null if there is none.
+const toml::node* find_member(const toml::node& table, std::string_view name) {
+  for (const auto& [word, member] : members_of(table, name)) {
+    if (same_name(word, name)) {
+      return member;
+    }
   }
-  return amount;
+  return nullptr;
+}
+
+/// As it would be typed on the command line: true is "yes", and [0, 1] is "0,1".
+std::string typed_value(const toml::node& node, std::string_view name) {
+  if (node.is_boolean()) {
+    return node.value_or(false) ? "yes" : "no";
+  }
+  return fmt::to_string(fmt::join(texts_of(node, name), ","));
+}
+
+double amount_of(const toml::node& node, std::string_view name) {
+  static const Parameter amount{"amount", "", "", Dimension::number, 0, std::numeric_limits<double>::max()};
+  const std::string text = text_of(node, name);
+  try {
+    return amount.parse_number(text);
+  } catch (const InputError&) {
+    throw InputError("{}: {} takes a plain number, zero or more, with no unit or commas", place_of(node), name);
+  }
 }
 
 class StudyReader {
@@ -88,17 +109,17 @@ private:
   /// A file that the study names is looked for beside it.
   std::string beside_study(const std::string& name, const std::string& value) const {
     const auto is_it = [&](const std::string& machine) { return same_name(machine, value); };
-    const bool names_file =
-        name == "trace" || name == "hostfile" || (name == "platform" && std::ranges::none_of(catalog_names(), is_it));
+    const bool names_file = name == "trace" || name == "hostfile" || name == "input" ||
+                            (name == "platform" && std::ranges::none_of(catalog_names(), is_it));
     std::error_code ignored;
     return names_file && !value.empty() && fs::exists(folder_ / value, ignored) ? (folder_ / value).string() : value;
   }
 
   Input read_input(const std::string& typed, const toml::node& node) const {
-    if (node.is_array()) {
+    if (node.is_array() && !same_name(typed, "gpus")) {
       throw InputError("{}: {} takes one value here; a list of values belongs under vary", place_of(node), typed);
     }
-    const std::string value = text_of(node, typed);
+    const std::string value = typed_value(node, typed);
     return located(place_of(node) + ": " + typed, [&] {
       const std::string name = input_name(typed);
       check_input({name, value});
@@ -109,18 +130,19 @@ private:
   /// `extras` are the keys, besides inputs, that this kind of table may hold.
   Step read_step(const std::string& label, const toml::node& node, const std::vector<std::string>& extras) {
     Step step{label};
-    const auto is_extra = [&](const std::string& word) { return std::ranges::count(extras, word) > 0; };
+    const auto is_extra = [&](const std::string& word) {
+      return std::ranges::any_of(extras, [&](const std::string& extra) { return same_name(extra, word); });
+    };
     for (const auto& [name, value] : values_under(node, label.empty() ? "job" : label)) {
       if (!is_extra(name.substr(0, name.find('.')))) {
         assign(step.inputs, read_input(name, *value));
       }
     }
-    const toml::table& table = *node.as_table();
-    if (table.contains("vary")) {
-      step.axes = read_axes(table.at("vary"));
+    if (const toml::node* vary = find_member(node, "vary")) {
+      step.axes = read_axes(*vary);
     }
-    if (table.contains("weight")) {
-      step.weight = amount_of(table.at("weight"), "weight");
+    if (const toml::node* weight = find_member(node, "weight")) {
+      step.weight = amount_of(*weight, "weight");
     }
     return step;
   }
@@ -143,7 +165,7 @@ private:
   Axis read_named_cases(const std::string& name, const toml::array& tables) {
     Axis axis{name};
     for (const toml::node& item : tables) {
-      const toml::node* label = item.as_table()->get("name");
+      const toml::node* label = find_member(item, "name");
       if (label == nullptr) {
         throw InputError("{}: each case of {} needs a name", place_of(item), name);
       }
@@ -153,7 +175,14 @@ private:
   }
 
   Axis read_values(const std::string& typed, const toml::node& node) const {
-    const std::vector<std::string> texts = texts_of(node, typed);
+    std::vector<std::string> texts;
+    if (node.is_array()) {
+      for (const toml::node& item : *node.as_array()) {
+        texts.push_back(typed_value(item, typed));
+      }
+    } else {
+      texts = {typed_value(node, typed)};
+    }
     return located(place_of(node) + ": " + typed, [&] {
       const std::string name = input_name(typed);
       std::vector<std::string> values;
@@ -224,7 +253,8 @@ private:
       if (word == "currency") {
         study.currency = text_of(value, word);
       } else if (word == "example") {
-        study.has_example_prices = value.value_or(true);
+        const std::string said = typed_value(value, word);
+        study.has_example_prices = !same_name(said, "no") && !same_name(said, "false");
       } else if (!value.is_table()) {
         tariff.rates[word] = {{"", amount_of(value, word)}};
       } else {

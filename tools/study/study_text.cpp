@@ -53,7 +53,8 @@ Row figures_of(const Sweep& sweep, const Point& point, bool with_efficiency) {
   const auto rate = result.figures.find("gflops");
   const SeedSpread& spread = result.over_seeds;
   const std::string& problem = result.options.contains("n") ? "n" : "size";
-  return {work_of(sweep.study, point) != 1 && result.options.contains(problem) ? result.options.at(problem) : "",
+  const bool is_own = work_of(sweep.study, point) != 1 && value_of(point.varied, problem).empty();
+  return {is_own && result.options.contains(problem) ? result.options.at(problem) : "",
           time_text(time_of(point)),
           spread.seeds > 1 ? fmt::format("{:.1f}%", 100 * (spread.most_s - spread.least_s) / spread.mean_s) : "",
           rate == result.figures.end() ? "" : format_quantity(rate->second * 1e9, Dimension::speed),

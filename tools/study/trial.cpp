@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platforms/description/description.hpp"
 #include "sim/errors.hpp"
 #include "tools/run.hpp"
 #include "tools/trace_replay.hpp"
@@ -31,6 +32,21 @@ private:
   const Platform& inner_;
   Alteration placed_;
 };
+
+/// A worker reads each machine once, however many trials it runs on it.
+std::unique_ptr<Platform> open_again(const Job& job) {
+  const std::string name = job.options.text(platform_parameter()).value_or("");
+  if (is_simgrid_file(name)) {
+    return open_platform(job);
+  }
+  static std::map<std::string, Description> machines;
+  if (!machines.contains(name)) {
+    machines.emplace(name, read_description(name));
+  }
+  Description machine = machines.at(name);
+  machine.assign(parse_settings(job.settings));
+  return open_machine(std::move(machine));
+}
 
 } // namespace
 
@@ -81,7 +97,7 @@ void check_trial(const Trial& trial) {
 Finding attempt(const Trial& trial, const Alteration& alter, const ReplayObservers& observers) {
   check_trial(trial);
   Finding finding;
-  const std::unique_ptr<Platform> opened = open_platform(trial.job);
+  const std::unique_ptr<Platform> opened = open_again(trial.job);
   const WatchedPlatform platform(*opened, [&](Allocation& allocation) {
     finding.hardware = hardware_of(allocation);
     finding.assumed = allocation.assumptions;
@@ -89,8 +105,13 @@ Finding attempt(const Trial& trial, const Alteration& alter, const ReplayObserve
       alter(allocation);
     }
   });
-  finding.result = trial.trace.empty() ? predict(trial.job, platform, observers)
-                                       : predict_trace(trial.trace, trial.job, platform, false, observers).result;
+  if (trial.trace.empty()) {
+    finding.result = predict(trial.job, platform, observers);
+  } else {
+    Replay replay = predict_trace(trial.trace, trial.job, platform, false, observers);
+    finding.result = std::move(replay.result);
+    finding.unsupported = std::move(replay.trace.unsupported);
+  }
   for (const LeanedOn& value : finding.result->assumptions) { // the library's are only there
     if (std::ranges::count(finding.assumed, value.key, &Assumption::key) == 0) {
       finding.assumed.push_back({value.key, value.value, value.reason});

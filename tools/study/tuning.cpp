@@ -5,6 +5,7 @@
 #include "platforms/options.hpp"
 #include "sim/errors.hpp"
 #include "tools/run.hpp"
+#include "tools/series_jobs.hpp"
 #include "tools/worker.hpp"
 #include "workloads/grid.hpp"
 
@@ -59,7 +60,7 @@ std::vector<std::string> block_sizes(const Trial& trial, Device device) {
 std::vector<std::string> options_to_tune(const Trial& trial) {
   std::vector<std::string> names;
   for (const char* name : {"grid", "nb", "exchange", "bcast"}) {
-    if (own_option(trial, name) != nullptr) {
+    if (own_option(trial, name) != nullptr && !reads_input(trial.job)) {
       names.emplace_back(name);
     }
   }

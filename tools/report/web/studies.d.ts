@@ -11,6 +11,7 @@ interface SweepAxis {
 interface SweepPoint {
   name: string;
   varied: Record<string, string | undefined>;
+  baseline: number | null;
   result: Result | null;
 }
 

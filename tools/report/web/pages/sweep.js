@@ -90,6 +90,8 @@ const subject =
   runs.length > 0
     ? `${names((result) => workloadTitle(result.workload))} on ${names((result) => result.platform)}`
     : "Study";
+const baselines = new Set(sweep.points.filter(({ result }) => result).map(({ baseline }) => baseline));
+const firstRun = baselines.size > 1 ? "run of the same problem" : "run";
 const [first = "No point could run.", ...others] = sweep.answer.map(typeset);
 const [answer, ...more] = [...first.split(/(?<=\.) (?=[A-Z])/), ...others];
 
@@ -109,7 +111,7 @@ showPage({
     runs.length > 0 &&
       section(
         "All runs",
-        paragraph(`The speed-up is over the first ${sweep.scale_axis ? "point of each line" : "run"}.`),
+        paragraph(`The speed-up is over the first ${sweep.scale_axis ? "point of each line" : firstRun}.`),
         runsTable(),
       ),
     failuresSection(),
