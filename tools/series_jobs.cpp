@@ -32,9 +32,7 @@ std::vector<Case> size_cases(const Parameter& sizes, const std::string& text) {
   std::vector<Case> cases;
   for (const std::string& item : split(text, ",")) {
     const std::vector<std::string> parts = split(item, ":");
-    if (item.starts_with("00")) {
-      throw InputError("'{}' looks like one number with commas in it; a comma separates sizes", text);
-    }
+    check_list_item(item, text);
     const double first = sizes.parse_number(parts[0]);
     const double last = parts.size() > 1 ? sizes.parse_number(parts[1]) : first;
     if (parts.size() > 3 || last < first) {
@@ -103,6 +101,12 @@ void shrink_to_grids(std::vector<Job>& jobs, const Workload& workload) {
 }
 
 } // namespace
+
+void check_list_item(const std::string& item, const std::string& list) {
+  if (item.starts_with('0') && item.substr(0, item.find_first_not_of("0123456789")).size() == 3) {
+    throw InputError("'{}' looks like one number with commas in it; a comma separates values", list);
+  }
+}
 
 bool reads_input(const Job& job) {
   return !job.workload.empty() && typed(job, find_workload(job.workload).input);

@@ -10,6 +10,9 @@ struct SeriesJobs {
   std::vector<Job> jobs; // one for each
 };
 
+/// Refuses an item of a list of numbers that can only be part of one, as the "024" of "1,024".
+void check_list_item(const std::string& item, const std::string& list);
+
 /// Whether the job's runs are those of an HPL.dat.
 bool reads_input(const Job& job);
 

@@ -37,6 +37,7 @@ TEST_CASE("lists and ranges") {
   CHECK_MENTIONS(refusal([] { expand_list("nodes", "8..1"); }), "must rise");
   CHECK_MENTIONS(refusal([] { expand_list("nodes", "1:8"); }), "1..8");
   CHECK_MENTIONS(refusal([] { expand_list("nodes", "1,000"); }), "commas");
+  CHECK_MENTIONS(refusal([] { expand_list("size", "512,1,024"); }), "commas");
   CHECK_MENTIONS(refusal([] { expand_list("seed", "1..1e15"); }), "more than 50000");
 }
 
@@ -68,6 +69,7 @@ TEST_CASE("a study is read as people type it") {
   CHECK(names_of_points(job + "[vary]\ngpus = [[0, 1], [0, 4]]") == Texts{"gpus=0,1", "gpus=0,4"});
   CHECK(names_of_points(job + "[vary]\nmpi.gpu-aware = [true, false]") ==
         Texts{"mpi.gpu-aware=yes", "mpi.gpu-aware=no"});
+  CHECK(std::ranges::count(names_of_points(job + "platform = 'sdumont'\n[vary]\nclass = []"), "class=X1120") == 1);
   CHECK(names_of_points(job + "[Cases.a]\nVary.Nodes = [1, 2]") == Texts{"a nodes=1", "a nodes=2"});
   CHECK(names_of_points(job + "[[vary.net]]\nName = 'a'") == Texts{"net=a"});
   const Study study =

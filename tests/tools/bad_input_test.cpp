@@ -37,6 +37,19 @@ TEST_CASE("a misspelt name gets the nearest valid one") {
   check_refused(scratch, "run alltoall --algorithm pairwize", {"mean 'pairwise'"});
 }
 
+TEST_CASE("a word in the wrong place is told where it belongs") {
+  const Scratch scratch;
+  scratch.write("a.trace", "");
+  check_refused(scratch, "run allreduce --size 1M", {"Its own are --bytes"});
+  check_refused(scratch, "run fft --nic.count 2", {"--set nic.count=VALUE"});
+  check_refused(scratch, "run fft --vary nodes=1,2", {"belongs to sweep and search"});
+  check_refused(scratch, "run fft --set nic.count=2 fabric.taper=4", {"a --set or --vary of its own"});
+  check_refused(scratch, "run a.trace", {"`replay` takes a trace"});
+  check_refused(scratch, "run allreduce --bytes 1,048,576", {"one number with commas"});
+  check_refused(scratch, "sweep fft --nodes 1,2", {"--vary nodes=1,2"});
+  check_refused(scratch, "sweep fft --vary nodes=1,2 -o -", {"--json prints"});
+}
+
 TEST_CASE("an incomplete command says what it lacks") {
   const Scratch scratch;
   check_refused(scratch, "run", {"fft", "hpl-ai"});

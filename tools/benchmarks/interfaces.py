@@ -41,7 +41,7 @@ class Calls:
         return [str(build / "bin/api_calls"), str(self.count), self.workload, *self.pairs()]
 
     def by_python(self, build: Path, python: str) -> list[str]:
-        options = {**self.options, **({"vary": dict([self.vary])} if self.vary else {})}
+        options: dict[str, object] = {**self.options, "vary": dict([self.vary])} if self.vary else {**self.options}
         return [python, "-c", PYTHON_CALLS, str(build / "python"), json.dumps([self.count, self.workload, options])]
 
 

@@ -1,5 +1,8 @@
 #include "tools/cli/arguments.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
 #include <CLI/CLI.hpp>
 
 #include "sim/errors.hpp"
@@ -179,19 +182,41 @@ private:
     return names;
   }
 
-  [[noreturn]] static void refuse_option(const std::string& option, const CLI::App& command) {
-    for (const Workload& workload : workloads()) {
-      for (const Parameter* parameter : workload.parameters) {
-        if (option == "--" + parameter->name) {
-          throw InputError("{} has no option {}; it goes after a workload that takes it, as in 'run {} {}'",
-                           command.get_name(), option, workload.name, option);
+  /// The commands that have an argument of this name.
+  std::vector<std::string> owners_of(const std::string& option) const {
+    std::vector<std::string> owners;
+    for (const Command& command : commands_) {
+      for (const Argument& argument : command.arguments) {
+        if (std::ranges::count(CLI::detail::split(std::string(argument.name), ','), option) > 0) {
+          owners.push_back(command.name);
         }
       }
+    }
+    return owners;
+  }
+
+  [[noreturn]] void refuse_option(const std::string& option, const CLI::App& command) const {
+    const std::string lacks = fmt::format("{} has no option {}", command.get_name(), option);
+    if (option.starts_with("--") && option.find('.') != std::string::npos) {
+      throw InputError("{}; a platform value goes after --set, as in --set {}=VALUE", lacks, option.substr(2));
+    }
+    for (const Workload& workload : workloads()) {
+      if (std::ranges::count(workload.parameters, option.substr(std::min<std::size_t>(2, option.size())),
+                             &Parameter::name) > 0) {
+        const std::string& typed = request_.job.workload;
+        const std::vector<std::string> own =
+            typed.empty() ? std::vector<std::string>() : names_of(find_workload(typed).parameters);
+        throw InputError("{}; it goes after a workload that takes it, as in 'run {} {}'{}", lacks, workload.name,
+                         option, own.empty() ? "" : ". Its own are --" + CLI::detail::join(own, ", --"));
+      }
+    }
+    if (const std::vector<std::string> owners = owners_of(option); !owners.empty()) {
+      throw InputError("{}; it belongs to {}", lacks, listed(owners, owners.size()));
     }
     throw InputError(unknown_name("option", option, options_of(command)));
   }
 
-  static void refuse_unknown_words(const CLI::App& command) {
+  void refuse_unknown_words(const CLI::App& command) const {
     std::vector<std::string> words = command.remaining();
     std::erase(words, "--");
     if (!words.empty()) {
@@ -199,11 +224,19 @@ private:
       if (word.starts_with('-')) {
         refuse_option(word.substr(0, word.find('=')), command);
       }
+      if (commands_of(command).empty() && word.find('=') != std::string::npos) {
+        throw InputError("unexpected '{}' after {}; each KEY=VALUE needs a --set or --vary of its own", word,
+                         command.get_name());
+      }
       if (commands_of(command).empty()) {
         throw InputError("unexpected '{}' after {}; options start with --, and a value with a space needs quotes", word,
                          command.get_name());
       }
       const bool takes_workload = command.get_subcommands({}).front()->get_group() == "Workloads";
+      if (std::error_code ignored; takes_workload && std::filesystem::is_regular_file(word, ignored)) {
+        throw InputError(
+            "'{}' is a file, not a workload; `replay` takes a trace, `sweep` a study, and --input an HPL.dat", word);
+      }
       throw InputError(unknown_name(takes_workload ? "workload" : "command", word, commands_of(command)));
     }
     for (const CLI::App* chosen : command.get_subcommands()) {

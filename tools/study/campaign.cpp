@@ -52,9 +52,11 @@ fs::path cache_folder() {
   return home != nullptr ? fs::path(home) / ".cache/fabricast" : fs::path();
 }
 
-/// Other programs would refuse CSV under such a name.
 void check_output_name(const fs::path& output) {
-  for (const char* extension : {".xlsx", ".xls", ".ods", ".parquet", ".html", ".htm"}) {
+  if (output == "-") {
+    throw InputError("-o -: a study writes a file, with a journal beside it; --json prints the rows");
+  }
+  for (const char* extension : {".xlsx", ".xls", ".ods", ".parquet", ".html", ".htm"}) { // CSV is none of these
     if (same_name(output.extension().string(), extension)) {
       throw InputError("-o '{}': a study writes .csv, which spreadsheets open, or .json; --report writes a page",
                        output.string());

@@ -9,6 +9,7 @@
 
 #include "platforms/description/keys.hpp"
 #include "platforms/input.hpp"
+#include "tools/series_jobs.hpp"
 #include "tools/trace_replay.hpp"
 
 namespace fabricast::study {
@@ -171,8 +172,8 @@ std::vector<std::string> expand_list(const std::string& name, const std::string&
   std::vector<std::string> values;
   const char* separators = parameter_of(name).dimension ? ",;" : ",";
   for (const std::string& item : boost::tokenizer(text, boost::escaped_list_separator<char>("", separators, "\""))) {
-    if (item.starts_with("00") && parameter_of(name).dimension) {
-      throw InputError("'{}' looks like one number with commas in it; a comma separates values", text);
+    if (parameter_of(name).dimension || parse_index(item)) {
+      check_list_item(item, text);
     }
     std::ranges::move(expand_range(name, boost::trim_copy(item)), std::back_inserter(values));
     if (values.size() > most_points) {

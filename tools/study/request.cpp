@@ -34,6 +34,14 @@ Study study_named(const std::string& subject) {
   return {.job = {{"trace", subject}}};
 }
 
+/// A quantity with a comma in it is most likely meant as a list.
+void fix_one_value(Study& study, const Input& input) {
+  if (parameter_of(input.name).dimension && input.value.find(',') != std::string::npos) {
+    throw InputError("give one value, with no comma; to try several, write --vary {}", inputs_text({input}));
+  }
+  fix_input(study, input);
+}
+
 void add_option(Study& study, const std::string& name, const std::string& value) {
   if (std::ranges::count(study_parameters(), name, &Parameter::name) > 0) {
     study.options.values[name] = value;
@@ -44,7 +52,7 @@ void add_option(Study& study, const std::string& name, const std::string& value)
   if (is_list) {
     vary_input(study, axis_over(input.name, expand_list(input.name, value)));
   } else {
-    fix_input(study, input);
+    fix_one_value(study, input);
   }
 }
 
@@ -62,7 +70,7 @@ Study study_of(const StudyRequest& request) {
       if (value.empty() || !is_setting(input_name(name))) {
         throw InputError("write it as KEY=VALUE, like nic.bandwidth=200Gb/s");
       }
-      fix_input(study, {input_name(name), value});
+      fix_one_value(study, {input_name(name), value});
     });
   }
   std::vector<std::string> varied;

@@ -4,6 +4,7 @@
 
 #include "platforms/options.hpp"
 #include "sim/errors.hpp"
+#include "tools/platform_queries.hpp"
 #include "tools/run.hpp"
 #include "tools/series_jobs.hpp"
 #include "tools/worker.hpp"
@@ -82,6 +83,9 @@ std::vector<std::string> values_to_try(const std::string& name, const Trial& tri
   }
   if (name == option().placement.name) {
     return {"block", "cyclic"}; // nobody asks for scattered nodes
+  }
+  if (name == option().node_class.name) {
+    return class_names({.options = {{{option().platform.name, *trial.job.options.text(option().platform)}}}});
   }
   if (name == "bcast") {
     return {"1", "3", "5", "library"}; // the modified form of each of HPL's, which its authors advise
