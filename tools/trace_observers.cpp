@@ -21,7 +21,7 @@ void ActivityClock::report(const traces::Recording& recording, TraceReport& repo
   report.has_times = recording.has_times;
   for (Rank rank = 0; rank < std::ssize(laps_) && recording.has_times; ++rank) {
     Seconds whole = 0;
-    for (Stream<traces::Record> records = recording.records(rank, 0); const traces::Record* record = records.next();) {
+    for (traces::Records records = recording.records(rank, 0); const traces::Record* record = records.next();) {
       recorded[static_cast<std::size_t>(record->activity)] += record->took_s;
       whole += record->took_s;
     }

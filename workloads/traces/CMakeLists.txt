@@ -3,6 +3,7 @@ pkg_check_modules(Otf2 REQUIRED IMPORTED_TARGET GLOBAL otf2>=3.0)
 add_library(fabricast_traces STATIC
   builder.cpp
   diagnosis.cpp
+  goal_batches.cpp
   goal_graph.cpp
   goal_reader.cpp
   lines.cpp

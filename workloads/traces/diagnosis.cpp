@@ -38,7 +38,7 @@ std::string describe(const op::Collective& collective) {
 
 Stream<Record> collectives_on(const Recording& recording, std::int32_t communicator, Rank rank) {
   for (int lane = 0; lane < recording.lanes; ++lane) {
-    for (Stream<Record> records = recording.records(rank, lane); const Record* record = records.next();) {
+    for (Records records = recording.records(rank, lane); const Record* record = records.next();) {
       if (record->communicator == communicator && std::holds_alternative<op::Collective>(record->operation)) {
         co_yield *record;
       }
@@ -125,7 +125,7 @@ private:
 
   template <class Visit>
   void for_each_taken(Rank rank, int lane, Visit visit) const {
-    Stream<Record> records = recording_.records(rank, lane);
+    Records records = recording_.records(rank, lane);
     for (std::int64_t left = progress_.records_taken(rank, lane); left > 0; --left) {
       visit(*records.next(), left == 1);
     }

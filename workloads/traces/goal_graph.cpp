@@ -4,19 +4,15 @@
 #include <queue>
 
 #include "sim/errors.hpp"
+#include "workloads/traces/goal_batches.hpp"
 
 namespace fabricast::traces {
 namespace {
 
-using Link = GoalTask::Link;
+using Link = GoalLinks::Link;
 
-constexpr std::size_t most_idle_lanes_remembered = 32;
+constexpr std::size_t most_remembered = 32; // keeps the search for an idle lane short
 constexpr double seconds_per_nanosecond = 1e-9;
-
-void sort_and_unique(std::vector<Link>& links) {
-  std::sort(links.begin(), links.end());
-  links.erase(std::unique(links.begin(), links.end()), links.end());
-}
 
 /// A lane that has nothing left to do, unless a later batch than `last_batch` has taken it since.
 struct IdleLane {
@@ -30,53 +26,25 @@ struct Channel {
   std::int64_t sent = 0, taken = 0;
 };
 
-/// A calc, or messages that need the same tasks and are needed by the same. A lane posts them and waits for them all.
-struct Batch {
-  std::vector<std::uint32_t> tasks;
-  std::vector<Link> needs, needed_by; // other batches
+/// Where and when a batch runs.
+struct Slot {
   std::size_t unplaced_needs = 0;
   std::vector<IdleLane> idle_lanes;                              // by the time that it may start
   std::vector<std::pair<Channel*, std::int64_t>> signals_needed; // how many must have come on each
   int lane = 0;
+  std::size_t turn = 0; // rises along a lane
 };
-
-std::vector<Batch> form_batches(std::vector<GoalTask>& tasks) {
-  std::vector<std::vector<Link>> needed_by(tasks.size());
-  for (std::uint32_t index = 0; index < tasks.size(); ++index) {
-    sort_and_unique(tasks[index].needs);
-    for (const auto& [other, its_end] : tasks[index].needs) {
-      needed_by[other].emplace_back(index, its_end);
-    }
-  }
-  std::vector<Batch> batches;
-  std::vector<std::uint32_t> batch_of(tasks.size());
-  std::map<std::pair<std::vector<Link>, std::vector<Link>>, std::uint32_t> alike;
-  for (std::uint32_t index = 0; index < tasks.size(); ++index) {
-    const auto fresh = static_cast<std::uint32_t>(batches.size());
-    batch_of[index] = tasks[index].kind == GoalTask::Kind::calc
-                          ? fresh
-                          : alike.try_emplace({tasks[index].needs, std::move(needed_by[index])}, fresh).first->second;
-    batches.resize(std::max<std::size_t>(batches.size(), batch_of[index] + 1));
-    batches[batch_of[index]].tasks.push_back(index);
-  }
-  for (std::uint32_t index = 0; index < batches.size(); ++index) {
-    Batch& batch = batches[index];
-    for (const auto& [task, its_end] : tasks[batch.tasks.front()].needs) {
-      batch.needs.emplace_back(batch_of[task], its_end);
-    }
-    sort_and_unique(batch.needs);
-    batch.unplaced_needs = batch.needs.size();
-    for (const auto& [other, its_end] : batch.needs) {
-      batches[other].needed_by.emplace_back(index, its_end);
-    }
-  }
-  return batches;
-}
 
 class LaneLayout {
 public:
-  LaneLayout(std::vector<GoalTask> tasks, Builder& builder, Rank rank)
-      : tasks_(std::move(tasks)), batches_(form_batches(tasks_)), builder_(builder), rank_(rank) {
+  LaneLayout(std::span<const GoalTask> tasks, std::span<const Dependency> dependencies, Builder& builder, Rank rank)
+      : tasks_(tasks),
+        batches_(tasks, dependencies),
+        links_(batches_.among_batches),
+        slots_(batches_.tasks.size()),
+        builder_(builder),
+        calls_(builder.rank(rank)),
+        rank_(rank) {
     // A result's phases describe lane 0, so it is kept for the calcs if there are any.
     if (std::ranges::count(tasks_, GoalTask::Kind::calc, &GoalTask::kind) > 0) {
       last_batches_.push_back(unused);
@@ -84,31 +52,17 @@ public:
   }
 
   void lay_out() {
-    std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> ready;
-    for (std::uint32_t index = 0; index < batches_.size(); ++index) {
-      if (batches_[index].needs.empty()) {
-        ready.push(index);
+    const std::vector<std::uint32_t> order = place_all();
+    unneeded_.resize(last_batches_.size());
+    for (const std::uint32_t batch : order) {
+      emit(batch);
+    }
+    for (int lane = 0; lane < std::ssize(unneeded_); ++lane) {
+      if (!unneeded_[lane].empty()) {
+        calls_.use_lane(lane);
+        calls_.begin(first_task(last_batches_[lane]).line, Activity::wait);
+        calls_.wait(unneeded_[lane]);
       }
-    }
-    std::vector<std::uint32_t> order;
-    while (!ready.empty()) {
-      const std::uint32_t index = ready.top();
-      ready.pop();
-      place(index);
-      order.push_back(index);
-      for (const auto& [next, its_end] : batches_[index].needed_by) {
-        if (--batches_[next].unplaced_needs == 0) {
-          ready.push(next);
-        }
-      }
-    }
-    const auto stuck = std::ranges::find_if(batches_, [](const Batch& batch) { return batch.unplaced_needs > 0; });
-    if (stuck != batches_.end()) {
-      throw InputError("deadlock: the statement of rank {} at line {} waits on a circle of dependencies", rank_,
-                       tasks_[stuck->tasks.front()].line);
-    }
-    for (const std::uint32_t index : order) {
-      emit(batches_[index]);
     }
     builder_.recording().lanes_race |= last_batches_.size() > 1;
   }
@@ -116,11 +70,49 @@ public:
 private:
   static constexpr std::uint32_t unused = std::numeric_limits<std::uint32_t>::max();
 
-  void place(std::uint32_t index) {
-    Batch& batch = batches_[index];
-    const bool computes = tasks_[batch.tasks.front()].kind == GoalTask::Kind::calc;
-    std::vector<IdleLane> idle = std::move(batch.idle_lanes);
-    if (computes) {
+  const GoalTask& first_task(std::uint32_t batch) const { return tasks_[batches_.tasks[batch].front()]; }
+  bool computes(std::uint32_t batch) const { return first_task(batch).kind == GoalTask::Kind::calc; }
+
+  /// Returns the batches, each after those that it needs.
+  std::vector<std::uint32_t> place_all() {
+    std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> ready;
+    for (std::uint32_t batch = 0; batch < slots_.size(); ++batch) {
+      slots_[batch].unplaced_needs = links_.needs[batch].size();
+      if (links_.needs[batch].empty()) {
+        ready.push(batch);
+      }
+    }
+    std::vector<std::uint32_t> order;
+    while (!ready.empty()) {
+      const std::uint32_t batch = ready.top();
+      ready.pop();
+      slots_[batch].turn = order.size();
+      order.push_back(batch);
+      is_side_branch(batch) ? place_side_branch(batch) : place(batch);
+      for (const auto& [next, its_end] : links_.needed_by[batch]) {
+        if (--slots_[next].unplaced_needs == 0) {
+          ready.push(next);
+        }
+      }
+    }
+    const auto stuck = std::ranges::find_if(slots_, [](const Slot& slot) { return slot.unplaced_needs > 0; });
+    if (stuck != slots_.end()) {
+      throw InputError("deadlock: the statement of rank {} at line {} waits on a circle of dependencies", rank_,
+                       first_task(stuck - slots_.begin()).line);
+    }
+    return order;
+  }
+
+  int new_lane() {
+    last_batches_.emplace_back();
+    return static_cast<int>(last_batches_.size()) - 1;
+  }
+
+  /// On a lane that is sure to be idle when the batch may start, as those that it needs have handed down.
+  void place(std::uint32_t batch) {
+    Slot& slot = slots_[batch];
+    std::vector<IdleLane> idle = std::move(slot.idle_lanes);
+    if (computes(batch)) {
       idle.push_back({0, unused});
     }
     std::erase_if(idle, [this](const IdleLane& each) { return last_batches_[each.lane] != each.last_batch; });
@@ -128,79 +120,124 @@ private:
     idle.erase(std::unique(idle.begin(), idle.end(), [](auto& one, auto& other) { return one.lane == other.lane; }),
                idle.end());
     if (idle.empty()) {
-      batch.lane = static_cast<int>(last_batches_.size());
-      last_batches_.emplace_back();
+      slot.lane = new_lane();
     } else {
-      const auto taken = computes ? idle.begin() : idle.end() - 1;
-      batch.lane = taken->lane;
+      const auto taken = computes(batch) ? idle.begin() : idle.end() - 1;
+      slot.lane = taken->lane;
       idle.erase(taken);
     }
-    last_batches_[batch.lane] = index;
-    idle.resize(std::min(idle.size(), most_idle_lanes_remembered));
-    for (const auto& [next, its_end] : batch.needed_by) {
-      std::vector<IdleLane>& inherited = batches_[next].idle_lanes;
+    last_batches_[slot.lane] = batch;
+    idle.resize(std::min(idle.size(), most_remembered));
+    const bool holds_lane = computes(batch) || links_.end_is_needed(batch);
+    for (const auto& [next, its_end] : links_.needed_by[batch]) {
+      std::vector<IdleLane>& inherited = slots_[next].idle_lanes;
       inherited.insert(inherited.end(), idle.begin(), idle.end());
-      if (its_end) {
-        inherited.push_back({batch.lane, index});
+      if (its_end || !holds_lane) {
+        inherited.push_back({slot.lane, batch});
       }
     }
   }
 
-  void signal(const Batch& batch, bool at_end) {
-    RankBuilder& calls = builder_.rank(rank_);
-    for (const auto& [next, its_end] : batch.needed_by) {
-      if (its_end == at_end && batches_[next].lane != batch.lane) {
-        const auto [entry, is_new] = channels_.try_emplace({batch.lane, batches_[next].lane});
-        Channel& channel = entry->second;
-        channel.number = is_new ? calls.new_channel() : channel.number;
-        calls.add(op::Signal{channel.number});
-        batches_[next].signals_needed.emplace_back(&channel, ++channel.sent);
-      }
-    }
+  /// Whether each thing that `earlier` needs comes, on its lane, no later than one that `batch` needs.
+  bool starts_after(std::uint32_t batch, std::uint32_t earlier) const {
+    const std::span<const Link> needs = links_.needs[batch];
+    const auto is_passed = [&](const Link& before) {
+      return std::ranges::any_of(needs.last(std::min(needs.size(), most_remembered)), [&](const Link& after) {
+        const Slot& one = slots_[before.first];
+        const Slot& other = slots_[after.first];
+        return one.lane == other.lane && std::pair(one.turn, before.second) <= std::pair(other.turn, after.second);
+      });
+    };
+    return std::ranges::all_of(links_.needs[earlier], is_passed);
   }
 
-  void emit(const Batch& batch) {
-    RankBuilder& calls = builder_.rank(rank_);
-    calls.use_lane(batch.lane);
-    calls.begin(tasks_[batch.tasks.front()].line, Activity::wait);
-    for (const auto& [channel, needed] : batch.signals_needed) {
-      for (; channel->taken < needed; ++channel->taken) {
-        calls.add(op::Await{channel->number});
-      }
-    }
-    std::vector<Ticket> tickets;
-    for (const std::uint32_t index : batch.tasks) {
-      if (const GoalTask& task = tasks_[index]; task.kind == GoalTask::Kind::send) {
-        calls.begin(task.line, Activity::send);
-        tickets.push_back(calls.send({task.peer, task.amount, task.tag}, builder_.world(rank_)));
-      } else if (task.kind == GoalTask::Kind::receive) {
-        calls.begin(task.line, Activity::receive);
-        tickets.push_back(calls.receive({task.peer, task.tag}, builder_.world(rank_)));
-      }
-    }
-    signal(batch, false);
-    if (tickets.empty()) {
-      const GoalTask& calc = tasks_[batch.tasks.front()];
-      calls.begin(calc.line, Activity::compute);
-      calls.add(op::Delay{calc.amount * seconds_per_nanosecond, calc.core});
+  /// Whether it is messages that nothing needs, beside other work that goes on.
+  bool is_side_branch(std::uint32_t batch) const {
+    const auto has_other_waiters = [this](const Link& need) { return links_.needed_by[need.first].size() > 1; };
+    return links_.needed_by[batch].empty() && !computes(batch) &&
+           std::ranges::any_of(links_.needs[batch], has_other_waiters);
+  }
+
+  /// It would hand no lane down, so side branches share lanes among themselves.
+  void place_side_branch(std::uint32_t batch) {
+    const auto earlier = std::ranges::find_if(side_branches_, [&](auto each) { return starts_after(batch, each); });
+    if (earlier != side_branches_.end()) {
+      slots_[batch].lane = slots_[*earlier].lane;
+      side_branches_.erase(earlier);
     } else {
-      calls.wait(tickets);
+      slots_[batch].lane = new_lane();
+    }
+    last_batches_[slots_[batch].lane] = batch;
+    side_branches_.insert(side_branches_.begin(), batch);
+    side_branches_.resize(std::min(side_branches_.size(), most_remembered));
+  }
+
+  void signal(std::uint32_t batch, bool at_end) {
+    const int lane = slots_[batch].lane;
+    for (const auto& [next, its_end] : links_.needed_by[batch]) {
+      if (its_end == at_end && slots_[next].lane != lane) {
+        const auto [entry, is_new] = channels_.try_emplace({lane, slots_[next].lane});
+        Channel& channel = entry->second;
+        channel.number = is_new ? calls_.new_channel() : channel.number;
+        calls_.add(op::Signal{channel.number});
+        slots_[next].signals_needed.emplace_back(&channel, ++channel.sent);
+      }
+    }
+  }
+
+  Ticket post(const GoalTask& task) {
+    const bool sends = task.kind == GoalTask::Kind::send;
+    calls_.begin(task.line, sends ? Activity::send : Activity::receive);
+    return sends ? calls_.send({task.peer, task.amount, task.tag}, builder_.world(rank_))
+                 : calls_.receive({task.peer, task.tag}, builder_.world(rank_));
+  }
+
+  void emit(std::uint32_t batch) {
+    const Slot& slot = slots_[batch];
+    const GoalTask& first = first_task(batch);
+    calls_.use_lane(slot.lane);
+    calls_.begin(first.line, Activity::wait);
+    for (const auto& [channel, needed] : slot.signals_needed) {
+      for (; channel->taken < needed; ++channel->taken) {
+        calls_.add(op::Await{channel->number});
+      }
+    }
+    if (computes(batch)) {
+      signal(batch, false);
+      calls_.begin(first.line, Activity::compute);
+      calls_.add(op::Delay{first.amount * seconds_per_nanosecond, first.core});
+    } else {
+      needed_.clear();
+      for (const std::uint32_t task : batches_.tasks[batch]) {
+        (batches_.among_tasks.end_is_needed(task) ? needed_ : unneeded_[slot.lane]).push_back(post(tasks_[task]));
+      }
+      signal(batch, false);
+      if (!needed_.empty()) {
+        calls_.wait(needed_);
+      }
     }
     signal(batch, true);
   }
 
-  std::vector<GoalTask> tasks_;
-  std::vector<Batch> batches_;
+  std::span<const GoalTask> tasks_;
+  GoalBatches batches_;
+  const GoalLinks& links_;
+  std::vector<Slot> slots_; // by batch
   Builder& builder_;
+  RankBuilder& calls_;
   Rank rank_;
-  std::vector<std::uint32_t> last_batches_; // by lane
+  std::vector<std::uint32_t> last_batches_;   // by lane
+  std::vector<std::uint32_t> side_branches_; // the last on each of their lanes, latest first
+  std::vector<Ticket> needed_;                // of the batch at hand
+  std::vector<std::vector<Ticket>> unneeded_; // by lane, which waits for them at its end
   std::map<std::pair<int, int>, Channel> channels_;
 };
 
 } // namespace
 
-void add_goal_tasks(std::vector<GoalTask> tasks, Builder& builder, Rank rank) {
-  LaneLayout(std::move(tasks), builder, rank).lay_out();
+void add_goal_tasks(std::span<const GoalTask> tasks, std::span<const Dependency> dependencies, Builder& builder,
+                    Rank rank) {
+  LaneLayout(tasks, dependencies, builder, rank).lay_out();
 }
 
 } // namespace fabricast::traces

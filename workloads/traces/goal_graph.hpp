@@ -8,19 +8,22 @@ namespace fabricast::traces {
 struct GoalTask {
   enum class Kind : std::uint8_t { send, receive, calc };
 
-  /// Another task, by index, and whether its end is meant or only its start.
-  using Link = std::pair<std::uint32_t, bool>;
-
   Kind kind = Kind::calc;
   std::uint32_t line = 0;
   Rank peer = 0;
   std::int32_t tag = 0;
   std::int32_t core = 0;
   std::int64_t amount = 0; // bytes, or the nanoseconds of a calc
-  std::vector<Link> needs;
+};
+
+/// `waiter` may start once `awaited` has ended, or else started.
+struct Dependency {
+  std::uint32_t waiter = 0, awaited = 0;
+  bool its_end = true;
 };
 
 /// Lays a rank's graph of tasks out on lanes, so that each task starts as soon as those that it needs allow.
-void add_goal_tasks(std::vector<GoalTask> tasks, Builder& builder, Rank rank);
+void add_goal_tasks(std::span<const GoalTask> tasks, std::span<const Dependency> dependencies, Builder& builder,
+                    Rank rank);
 
 } // namespace fabricast::traces

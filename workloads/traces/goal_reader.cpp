@@ -1,5 +1,6 @@
 // GOAL, the schedule language of LogGOPSim.
 
+#include <memory_resource>
 #include <unordered_map>
 
 #include "workloads/traces/goal_graph.hpp"
@@ -8,12 +9,42 @@
 namespace fabricast::traces {
 namespace {
 
+constexpr bool is_punctuation(char letter) {
+  return letter == ':' || letter == '{' || letter == '}';
+}
+
+constexpr std::array<bool, 256> ends_word = [] {
+  std::array<bool, 256> table{};
+  for (char letter = 0; letter < 127; ++letter) {
+    table[letter] = is_blank(letter) || is_punctuation(letter) || letter == '/';
+  }
+  return table;
+}();
+
+/// The task that each label of a rank names.
+class Labels {
+public:
+  bool add(std::string_view label, std::uint32_t task) {
+    auto* const kept = static_cast<char*>(memory_.allocate(label.size(), 1));
+    return tasks_.try_emplace({kept, label.copy(kept, label.size())}, task).second;
+  }
+
+  std::optional<std::uint32_t> find(std::string_view label) const {
+    const auto found = tasks_.find(label);
+    return found == tasks_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+private:
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, std::uint32_t> tasks_{&memory_};
+};
+
 class GoalReader {
 public:
   explicit GoalReader(const Region& region) : region_(region) {}
 
   Recording read(Lines& lines) {
-    lines.for_each([&](Words /*words*/) {
+    lines.for_each([&] {
       split(lines.text());
       while (next_ < words_.size()) {
         statement(lines);
@@ -30,22 +61,27 @@ public:
 private:
   /// Drops comments, and makes words of the punctuation.
   void split(std::string_view text) {
-    spaced_.clear();
-    for (std::size_t at = 0; at < text.size(); ++at) {
-      const std::string_view two = text.substr(at, 2);
-      if (two == (in_comment_ ? "*/" : "/*")) {
-        in_comment_ = !in_comment_;
-        spaced_ += ' ';
-        ++at;
-      } else if (!in_comment_ && two == "//") {
+    words_.clear();
+    while (!text.empty()) {
+      std::size_t length = 1;
+      if (in_comment_) {
+        const std::size_t end = text.find("*/");
+        in_comment_ = end == std::string_view::npos;
+        length = in_comment_ ? text.size() : end + 2;
+      } else if (text.starts_with("/*")) {
+        in_comment_ = true;
+        length = 2;
+      } else if (text.starts_with("//") || text.front() == '#') {
         break;
-      } else if (!in_comment_ && (text[at] == ':' || text[at] == '{' || text[at] == '}')) {
-        spaced_ += {' ', text[at], ' '};
-      } else if (!in_comment_) {
-        spaced_ += text[at];
+      } else if (!is_blank(text.front())) {
+        while (!is_punctuation(text.front()) && length < text.size() &&
+               !ends_word[static_cast<unsigned char>(text[length])]) {
+          ++length;
+        }
+        words_.emplace_back(text.data(), length);
       }
+      text.remove_prefix(length);
     }
-    split_words(spaced_, words_);
     next_ = 0;
   }
 
@@ -81,16 +117,17 @@ private:
     } else if (!rank_) {
       open_rank(lines.path());
     } else if (accept("}")) {
-      add_goal_tasks(std::exchange(tasks_, {}), *builder_, *rank_);
-      labels_.clear();
+      add_goal_tasks(tasks_, dependencies_, *builder_, *rank_);
+      tasks_.clear();
+      dependencies_.clear();
       rank_.reset();
     } else if (const std::string_view first = take("a statement"); accept(":")) {
-      if (!labels_.try_emplace(std::string(first), tasks_.size()).second) {
+      if (!labels_->add(first, tasks_.size())) {
         throw InputError("rank {} already has the label '{}'", *rank_, shown(first));
       }
       task(take("an action"), lines.number());
     } else if (const bool its_end = accept("requires"); its_end || accept("irequires")) {
-      tasks_[labelled(first)].needs.emplace_back(labelled(take("a label")), its_end);
+      dependencies_.push_back({labelled(first), labelled(take("a label")), its_end});
     } else if (first != "{" || !tasks_.empty()) {
       task(first, lines.number());
     }
@@ -101,22 +138,23 @@ private:
       throw InputError("expected 'rank', not '{}'", shown(words_[next_]));
     }
     rank_ = number("the rank", 0, builder_->ranks() - 1);
+    labels_.emplace();
     if (!std::exchange(builder_->recording().ranks[*rank_].file, path).empty()) {
       throw InputError("rank {} already has a block", *rank_);
     }
   }
 
   std::uint32_t labelled(std::string_view label) const {
-    const auto found = labels_.find(std::string(label));
-    if (found == labels_.end()) {
+    const std::optional<std::uint32_t> found = labels_->find(label);
+    if (!found) {
       throw InputError("rank {} has no label '{}' above this line", *rank_, shown(label));
     }
-    return found->second;
+    return *found;
   }
 
   void task(std::string_view action, std::uint32_t line) {
     static const std::vector<std::string> actions = {"send", "recv", "calc"};
-    GoalTask task{static_cast<GoalTask::Kind>(find_name("action", shown(action), actions)), line};
+    GoalTask task{parse_name<GoalTask::Kind>(action, "action", actions), line};
     if (task.kind == GoalTask::Kind::calc) {
       task.amount =
           parse_whole(take("a time"), "the time in nanoseconds", 0, static_cast<std::int64_t>(longest_time * 1e9));
@@ -137,16 +175,16 @@ private:
     if (accept("nic")) { // the platform decides on a rank's card
       number("the nic", 0, most_tag);
     }
-    tasks_.push_back(std::move(task));
+    tasks_.push_back(task);
   }
 
   const Region& region_;
   std::optional<Builder> builder_;
   std::optional<Rank> rank_; // whose block is open
   std::vector<GoalTask> tasks_;
-  std::unordered_map<std::string, std::uint32_t> labels_;
+  std::vector<Dependency> dependencies_;
+  std::optional<Labels> labels_;
   bool in_comment_ = false;
-  std::string spaced_;
   std::vector<std::string_view> words_;
   std::size_t next_ = 0;
 };

@@ -16,10 +16,6 @@ constexpr std::size_t longest_line_bytes = 64 << 20;
 constexpr std::size_t longest_word_shown = 60;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-bool is_blank(char letter) {
-  return letter == ' ' || letter == '\t' || letter == '\r';
-}
-
 template <class Number>
 bool read_whole_word(std::string_view word, Number& value) {
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
@@ -81,25 +77,28 @@ bool Lines::next() {
     return true;
   }
   while (next_text()) {
-    split_words(text_, words_);
-    if (!words_.empty()) {
+    if (const auto* first = std::ranges::find_if_not(text_, is_blank); first != text_.end() && *first != '#') {
       return true;
     }
   }
   return false;
 }
 
-void split_words(std::string_view text, std::vector<std::string_view>& words) {
-  words.clear();
-  for (std::size_t at = 0; at < text.size() && text[at] != '#'; ++at) {
-    const std::size_t start = at;
-    while (at < text.size() && !is_blank(text[at])) {
+Words Lines::words() {
+  words_.clear();
+  const char* const end = text_.end();
+  for (const char* at = text_.begin(); at != end && *at != '#';) {
+    const char* const start = at;
+    while (at != end && !is_blank(*at)) {
       ++at;
     }
-    if (at > start) {
-      words.emplace_back(text.data() + start, at - start);
+    if (at == start) {
+      ++at;
+    } else {
+      words_.emplace_back(start, at - start);
     }
   }
+  return words_;
 }
 
 std::string shown(std::string_view word) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -34,7 +35,8 @@ public:
   std::string_view text() const { return text_; }
   /// The first few kilobytes, until `next` is called.
   std::string_view head() const { return buffer_; }
-  Words words() const { return words_; }
+  /// Split at blanks, up to a comment.
+  Words words();
 
   /// An error that names the file and this line.
   InputError error(std::string_view message) const { return {"{}:{}: {}", path_, number_, message}; }
@@ -44,7 +46,7 @@ public:
   void for_each(Take take) {
     while (next()) {
       try {
-        take(words());
+        take();
       } catch (const InputError& cause) {
         throw error(cause.what());
       }
@@ -65,8 +67,9 @@ private:
   bool is_held_ = false;
 };
 
-/// Splits at blanks, and stops at a comment.
-void split_words(std::string_view text, std::vector<std::string_view>& words);
+constexpr bool is_blank(char letter) {
+  return letter == ' ' || letter == '\t' || letter == '\r';
+}
 
 /// A word from a file, made fit for a message: short, and without control characters.
 std::string shown(std::string_view word);
@@ -75,5 +78,12 @@ std::string shown(std::string_view word);
 double parse_real(std::string_view word, std::string_view what, double least, double most);
 /// It may be written as `1e6`.
 std::int64_t parse_whole(std::string_view word, std::string_view what, std::int64_t least, std::int64_t most);
+
+/// The enumeration follows `names`.
+template <class Enum>
+Enum parse_name(std::string_view word, std::string_view what, const std::vector<std::string>& names) {
+  const auto exact = std::ranges::find(names, word);
+  return static_cast<Enum>(exact != names.end() ? exact - names.begin() : find_name(what, shown(word), names));
+}
 
 } // namespace fabricast::traces

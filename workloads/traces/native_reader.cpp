@@ -19,8 +19,8 @@ public:
 
   void read(Lines& lines) {
     stage_ = Stage::start;
-    lines.for_each([&](Words words) {
-      Arguments arguments(words);
+    lines.for_each([&] {
+      Arguments arguments(lines.words());
       read_line(arguments, lines);
       arguments.finish();
     });

@@ -39,11 +39,6 @@ private:
   std::uint64_t found_ = 0; // a bit for each key
 };
 
-template <class Enum>
-Enum parse_name(std::string_view word, std::string_view what, const std::vector<std::string>& names) {
-  return static_cast<Enum>(find_name(what, shown(word), names));
-}
-
 /// "1.5s", "20ms", "3us" or "250ns"
 Seconds parse_time(std::string_view word);
 

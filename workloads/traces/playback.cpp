@@ -58,14 +58,13 @@ public:
     std::int64_t& taken = taken_[rank * lanes() + lane];
     taken = 0;
     std::int32_t label = last_lap;
-    Operation changed;
-    for (Stream<Record> records = recording_.records(rank, lane); const Record* record = records.next();) {
+    for (Records records = recording_.records(rank, lane); Record* record = records.next();) {
       if (lane == 0 && static_cast<std::int32_t>(record->activity) != label) {
         label = static_cast<std::int32_t>(record->activity);
         co_yield op::Lap{label};
       }
       ++taken;
-      co_yield for_replayer(*record, changed);
+      co_yield for_replayer(*record);
     }
     if (lane == 0) {
       co_yield op::Lap{last_lap};
@@ -97,20 +96,16 @@ public:
   }
 
 private:
-  /// The record's own operation, or else `changed`.
-  const Operation& for_replayer(const Record& record, Operation& changed) const {
-    if (const auto* send = std::get_if<op::Send>(&record.operation)) {
-      changed.emplace<op::Send>(*send).tag = tags_.fold(record.communicator, send->tag);
-    } else if (const auto* receive = std::get_if<op::Receive>(&record.operation)) {
-      op::Receive& folded = changed.emplace<op::Receive>(*receive);
-      folded.tag = tags_.fold(record.communicator, receive->tag);
-      folded.tag_mask = tags_.mask_of(receive->tag);
-    } else if (const auto* delay = std::get_if<op::Delay>(&record.operation)) {
-      changed.emplace<op::Delay>(*delay).duration *= record.activity == Activity::compute ? compute_scale_ : 1;
-    } else {
-      return record.operation;
+  const Operation& for_replayer(Record& record) const {
+    if (auto* send = std::get_if<op::Send>(&record.operation)) {
+      send->tag = tags_.fold(record.communicator, send->tag);
+    } else if (auto* receive = std::get_if<op::Receive>(&record.operation)) {
+      receive->tag_mask = tags_.mask_of(receive->tag);
+      receive->tag = tags_.fold(record.communicator, receive->tag);
+    } else if (auto* delay = std::get_if<op::Delay>(&record.operation)) {
+      delay->duration *= record.activity == Activity::compute ? compute_scale_ : 1;
     }
-    return changed;
+    return record.operation;
   }
 
   const Trace& trace_;

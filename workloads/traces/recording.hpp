@@ -32,6 +32,27 @@ struct RecordedRank {
   std::string host; // empty if unknown
 };
 
+struct Recording;
+
+/// A lane's records, with all that was learned later applied, and without those cancelled or left out.
+class Records {
+public:
+  Records(const Recording& recording, Rank rank, int lane);
+
+  /// Null at the end. The reader may change the record; it lasts until the next.
+  Record* next();
+
+private:
+  /// False for a receive that was cancelled.
+  bool complete(Record& record);
+
+  const Recording* recording_;
+  const RecordedLane* lane_;
+  std::uint32_t posts_ = 0, amendments_ = 0; // so far
+  std::size_t index_ = 0;
+  Tape::Player player_;
+};
+
 /// What the ranks of one run did. Every reader makes one, through a Builder.
 struct Recording {
   Tape tape;
@@ -44,8 +65,7 @@ struct Recording {
   bool lanes_race = false; // a rank's lanes compete for messages or cores
   bool has_times = false;
 
-  /// A lane's records, with all that was learned later applied, and without those cancelled or left out.
-  Stream<Record> records(Rank rank, int lane) const;
+  Records records(Rank rank, int lane) const { return {*this, rank, lane}; }
   /// "file:line"
   std::string place(Rank rank, std::uint32_t line) const;
 };

@@ -34,7 +34,7 @@ std::vector<std::vector<bool>> vote(const Recording& recording, Rank rank,
   std::vector<std::vector<bool>> verdicts(recording.ranks[rank].lanes.size());
   std::map<End, std::size_t> seen;
   for (int lane = 0; lane < std::ssize(verdicts); ++lane) {
-    for (Stream<Record> records = recording.records(rank, lane); const Record* record = records.next();) {
+    for (Records records = recording.records(rank, lane); const Record* record = records.next();) {
       bool verdict = false;
       if (const std::optional<End> end = end_of(*record, rank)) {
         std::vector<bool>& flags = left_out[end->first];

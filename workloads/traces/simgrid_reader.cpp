@@ -25,7 +25,8 @@ public:
 
   /// `only` is the rank to which the file belongs, if it is not shared.
   void read(Lines& lines, std::optional<Rank> only) {
-    lines.for_each([&](Words words) {
+    lines.for_each([&] {
+      const Words words = lines.words();
       rank_ = static_cast<Rank>(
           parse_whole(words.front(), "the rank", only.value_or(0), only.value_or(builder_.ranks() - 1)));
       if (words.size() < 2) {
@@ -213,7 +214,7 @@ Recording read_simgrid_actions(Lines& lines, const Region& region) {
   }
   std::int64_t last_rank = 0; // the lists in collectives cannot be read without it
   lines.for_each(
-      [&](Words words) { last_rank = std::max(last_rank, parse_whole(words[0], "the rank", 0, most_ranks - 1)); });
+      [&] { last_rank = std::max(last_rank, parse_whole(lines.words()[0], "the rank", 0, most_ranks - 1)); });
   Lines again(lines.path());
   SimgridReader reader(static_cast<Rank>(last_rank + 1), region);
   reader.read(again, std::nullopt);
@@ -235,7 +236,7 @@ std::string find_listed_file(const fs::path& index, const fs::path& listed) {
 
 Recording read_simgrid_index(Lines& lines, const Region& region) {
   std::vector<std::string> files;
-  lines.for_each([&](Words /*words*/) {
+  lines.for_each([&] {
     const std::string listed = boost::trim_copy(std::string(lines.text()));
     files.push_back(find_listed_file(lines.path(), listed));
     if (files.back().empty()) {

@@ -25,9 +25,35 @@ public:
     std::string tail_;
   };
 
+  /// Reads a track from its start.
+  class Player {
+  public:
+    Player(const Tape& tape, const Track& track) : tape_(&tape), track_(&track) {}
+
+    /// Null at the end. The reader may change the record; it and what it points to last until the next.
+    Record* next();
+
+  private:
+    /// What few lanes need.
+    struct Buffers {
+      std::string fetched;            // a block from the file
+      std::array<BlockList, 2> lists; // a collective's, filled in turn
+    };
+    struct Decoder;
+
+    Buffers& buffers();
+    bool open_next_block();
+
+    const char* next_ = nullptr;
+    const char* end_ = nullptr;
+    const Tape* tape_;
+    const Track* track_;
+    std::size_t blocks_opened_ = 0;
+    std::unique_ptr<Buffers> buffers_;
+    Record record_;
+  };
+
   void append(Track& track, const Record& record);
-  /// The reader may change each record. What one points to lasts until the next.
-  Stream<Record*> play(const Track& track) const;
 
 private:
   std::size_t bytes_in_memory_ = 0;
