@@ -37,7 +37,8 @@ const MachineAllocation::NodeTables& MachineAllocation::tables_of(NodeRef ref) {
 
 std::int32_t MachineAllocation::add_node(NodeRef node) {
   const NodeTables& tables = tables_of(node);
-  nodes_.push_back({node, &tables, append_links(tables.links, links), endpoint_ids_.size()});
+  nodes_.push_back({node, &tables, static_cast<LinkId>(node_links_), endpoint_ids_.size()});
+  node_links_ += tables.links.size();
   endpoint_ids_.insert(endpoint_ids_.end(), tables.routes.hosts().size(), -1);
   return nodes++;
 }
@@ -61,6 +62,7 @@ EndpointId MachineAllocation::endpoint_at(std::int32_t node, int host) {
 
 void MachineAllocation::connect(std::shared_ptr<const Fabric> fabric) {
   for (std::int32_t node = 0; node < nodes; ++node) {
+    append_links(nodes_[node].tables->links, links);
     const auto& faulty = machine_->faults.inner_links;
     if (const auto faults = faulty.find(nodes_[node].ref); faults != faulty.end()) {
       check_inside(node, faults->second);

@@ -17,7 +17,8 @@ public:
   /// The endpoint of one of a node's hosts, made on first use.
   EndpointId endpoint_at(std::int32_t node, int host);
   const NodeRoutes& routes_of(NodeRef node) { return tables_of(node).routes; }
-  /// Plugs the endpoints in, once all are made. Throws InputError if faults or the wiring keep two of them apart.
+  std::size_t node_links() const { return node_links_; }
+  /// Makes the links, once all endpoints are there. Throws InputError if faults or the wiring keep two of them apart.
   void connect(std::shared_ptr<const Fabric> fabric);
   const std::shared_ptr<const Fabric>& fabric() const { return network_->fabric(); }
   const Machine& machine() const { return *machine_; }
@@ -62,6 +63,7 @@ private:
   std::vector<Node> nodes_;
   std::vector<EndpointId> endpoint_ids_; // by node and host; -1 until used
   std::vector<Site> sites_;              // by endpoint
+  std::size_t node_links_ = 0;
 
   const NodeTables& tables_of(NodeRef ref);
   void check_inside(std::int32_t node, const std::vector<LinkFault>& faults) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,6 +26,8 @@ struct RankWish {
   std::string fixed_by;           // "--grid 25x40", for that message
   std::optional<Rank> lone_ranks; // when no option sizes the job: this many ranks, on a node each if there are enough
   std::vector<std::int32_t> recorded_nodes; // of a trace's ranks, numbered from 0 in the order of first use
+  /// May refuse a very large job before its links take time and memory. The allocation has none yet, and no routes.
+  std::function<void(const Allocation&)> vet;
 };
 
 /// What was chosen for a job, for its result to state.

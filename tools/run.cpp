@@ -8,6 +8,7 @@
 #include "tools/loop.hpp"
 #include "tools/seeds.hpp"
 #include "tools/worker.hpp"
+#include "workloads/forecast.hpp"
 #include "workloads/grid.hpp"
 
 namespace fabricast {
@@ -138,8 +139,11 @@ void check_single_job(const Job& job) {
 Result predict(const Job& job, const Platform& platform, const ReplayObservers& observers) {
   const Workload& workload = find_workload(job.workload);
   return over_seeds(job, observers, [&](const Job& seeded, const ReplayObservers& of_seed) {
-    const PlacedJob placed = platform.place(seeded.options, wish_of(workload, seeded.options));
-    return predict(seeded, workload, *workload.plan(seeded.options, resources_of(*placed.allocation)), placed, of_seed);
+    const auto plan_on = [&](const Allocation& seats) { return workload.plan(seeded.options, resources_of(seats)); };
+    RankWish wish = wish_of(workload, seeded.options);
+    wish.vet = [&](const Allocation& seats) { check_forecast(*plan_on(seats), seats, seeded.options); };
+    const PlacedJob placed = platform.place(seeded.options, wish);
+    return predict(seeded, workload, *plan_on(*placed.allocation), placed, of_seed);
   });
 }
 
@@ -155,6 +159,7 @@ Result predict(const Job& job, const Workload& workload, const Plan& plan, const
                const ReplayObservers& observers) {
   Allocation& allocation = *placed.allocation;
   const Options options = prepare_library(job.options, plan, allocation);
+  check_forecast(plan, allocation, options);
   const Outcome outcome = simulate(plan, allocation, options, observers);
   Result result{.workload = workload.name,
                 .platform = placed.placement.platform,

@@ -4,6 +4,7 @@
 #include "tools/output_files.hpp"
 #include "tools/run.hpp"
 #include "tools/worker.hpp"
+#include "workloads/forecast.hpp"
 #include "workloads/traces/scratch_file.hpp"
 #include "workloads/traces/writers.hpp"
 
@@ -19,6 +20,7 @@ Rank write_text(const Job& job, TraceFormat format, traces::TextOutput&& output)
   const PlacedJob placed = platform->place(job.options, wish_of(workload, job.options));
   Allocation& allocation = *placed.allocation;
   const std::unique_ptr<Plan> plan = workload.plan(job.options, resources_of(allocation));
+  check_forecast(*plan, allocation, job.options);
   if (format == TraceFormat::native) {
     traces::write_native(*plan, workload.name, allocation.device, output);
   } else {

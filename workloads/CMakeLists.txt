@@ -1,4 +1,5 @@
 add_library(fabricast_workloads STATIC
+  forecast.cpp
   grid.cpp
   limits.cpp
   workload.cpp

@@ -1,7 +1,5 @@
 #include "workloads/limits.hpp"
 
-#include "sim/program.hpp"
-
 namespace fabricast {
 
 void check_traffic(double messages, double bytes, std::string_view remedy) {
@@ -12,13 +10,6 @@ void check_traffic(double messages, double bytes, std::string_view remedy) {
   if (bytes > most_bytes) {
     throw InputError("this job sends about {}, and the limit is {}; {}", format_quantity(bytes, Dimension::size),
                      format_quantity(most_bytes, Dimension::size), remedy);
-  }
-}
-
-void check_in_flight(double messages, std::string_view remedy) {
-  if (messages > most_messages_in_flight) {
-    throw InputError("this job has about {:.0f} messages in flight at once, and the limit is {}; {}", messages,
-                     most_messages_in_flight, remedy);
   }
 }
 

@@ -14,9 +14,6 @@ inline constexpr double most_bytes = 4e18;   // their sum must fit in 63 bits
 /// Refuses a job that would send more than the limits above.
 void check_traffic(double messages, double bytes, std::string_view remedy);
 
-/// Refuses at once a job that is known to post more messages together than a replay holds.
-void check_in_flight(double messages, std::string_view remedy);
-
 /// The largest value from 0 to `most` for which `fits` holds, by bisection; 0 is taken to fit.
 std::int64_t largest_fitting(std::int64_t most, const std::function<bool(std::int64_t)>& fits);
 

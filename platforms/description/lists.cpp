@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -15,20 +16,70 @@ namespace {
 constexpr std::size_t longest_name = 256;
 constexpr std::size_t most_ranges_in_pattern = 16; // so that it fits a line
 
-/// Each of `stems`, followed by each number of "0-2,7". Leading zeros are kept.
-std::vector<std::string> numbered(const std::vector<std::string>& stems, const std::string& ranges) {
-  std::vector<std::string> names;
-  for (const std::string& stem : stems) {
-    std::istringstream items(ranges + ",");
-    for (std::string item; std::getline(items, item, ',');) {
-      const std::string low = item.substr(0, item.find('-'));
-      const std::int64_t first = parse_index(low).value_or(-1);
-      const std::int64_t last = parse_index(item.substr(item.find('-') + 1)).value_or(-1);
-      if (first < 0 || last < first || std::ssize(names) + last - first >= most_nodes) {
-        throw InputError("cannot read [{}]; write a range like [0-15,20], for at most {} names", ranges, most_nodes);
+struct Range {
+  std::int64_t first = 0, last = 0;
+  std::size_t digits = 0; // leading zeros are kept
+};
+
+/// A piece of a pattern: letters, and then the numbers that may follow them.
+struct Piece {
+  std::string letters;
+  std::vector<Range> ranges; // none at the end of a pattern
+  std::int64_t choices = 1;
+};
+
+/// "0-2,7", after so many stems.
+void read_ranges(const std::string& ranges, std::int64_t stems, Piece& piece) {
+  piece.choices = 0;
+  std::istringstream items(ranges + ",");
+  for (std::string item; std::getline(items, item, ',');) {
+    const std::string low = item.substr(0, item.find('-'));
+    const std::int64_t first = parse_index(low).value_or(-1);
+    const std::int64_t last = parse_index(item.substr(item.find('-') + 1)).value_or(-1);
+    piece.choices += last - first + 1;
+    if (first < 0 || last < first || stems * piece.choices > most_nodes) {
+      throw InputError("cannot read [{}]; write a range like [0-15,20], for at most {} names", ranges, most_nodes);
+    }
+    piece.ranges.push_back({first, last, low.size()});
+  }
+}
+
+std::vector<Piece> read_pattern(const std::string& pattern) {
+  std::vector<Piece> pieces;
+  std::int64_t names = 1;
+  std::size_t length = 0; // of the last name
+  for (std::size_t start = 0; start < pattern.size();) {
+    const std::size_t open = std::min(pattern.find('[', start), pattern.size());
+    if ((length += open - start) > longest_name) {
+      throw InputError("a name may have at most {} letters", longest_name);
+    }
+    Piece& piece = pieces.emplace_back(Piece{pattern.substr(start, open - start)});
+    if (open == pattern.size()) {
+      break;
+    }
+    const std::size_t close = pattern.find(']', open);
+    if (close == std::string::npos) {
+      throw InputError("a '[' is not closed");
+    }
+    read_ranges(pattern.substr(open + 1, close - open - 1), names, piece);
+    names *= piece.choices;
+    length += std::max(piece.ranges.back().digits, std::to_string(piece.ranges.back().last).size());
+    start = close + 1;
+  }
+  return pieces;
+}
+
+std::vector<std::string> names_of(const std::vector<Piece>& pieces) {
+  std::vector<std::string> names = {""};
+  for (const Piece& piece : pieces) {
+    for (const std::string& stem : std::exchange(names, {})) {
+      if (piece.ranges.empty()) {
+        names.push_back(stem + piece.letters);
       }
-      for (std::int64_t number = first; number <= last; ++number) {
-        names.push_back(fmt::format("{}{:0{}}", stem, number, low.size()));
+      for (const auto& [first, last, digits] : piece.ranges) {
+        for (std::int64_t number = first; number <= last; ++number) {
+          names.push_back(fmt::format("{}{}{:0{}}", stem, piece.letters, number, digits));
+        }
       }
     }
   }
@@ -85,26 +136,20 @@ void for_each_entry(const Values& values, std::string_view key, const std::funct
 }
 
 std::vector<std::string> expand_names(const std::string& pattern) {
-  std::vector<std::string> names = {""};
-  for (std::size_t start = 0; start < pattern.size();) {
-    const std::size_t open = std::min(pattern.find('[', start), pattern.size());
-    if (names.back().size() + open - start > longest_name) {
-      throw InputError("a name may have at most {} letters", longest_name);
+  return names_of(read_pattern(pattern));
+}
+
+NameCount count_names(const std::string& pattern) {
+  std::vector<Piece> pieces = read_pattern(pattern);
+  std::int64_t count = 1;
+  for (Piece& piece : pieces) {
+    count *= piece.choices;
+    if (!piece.ranges.empty()) {
+      piece.ranges.resize(1);
+      piece.ranges.front().last = piece.ranges.front().first;
     }
-    for (std::string& name : names) {
-      name.append(pattern, start, open - start);
-    }
-    if (open == pattern.size()) {
-      break;
-    }
-    const std::size_t close = pattern.find(']', open);
-    if (close == std::string::npos) {
-      throw InputError("a '[' is not closed");
-    }
-    names = numbered(names, pattern.substr(open + 1, close - open - 1));
-    start = close + 1;
   }
-  return names;
+  return {count, names_of(pieces).front()};
 }
 
 Words compress_names(const std::vector<std::string>& names) {

@@ -18,7 +18,15 @@ void for_each_entry(const Values& values, std::string_view key, const std::funct
 /// "leaf[0-2,7]" stands for leaf0, leaf1, leaf2 and leaf7, as in Slurm. Throws InputError.
 std::vector<std::string> expand_names(const std::string& pattern);
 
-/// The reverse: patterns that stand for `names`, in their order.
+struct NameCount {
+  std::int64_t count = 0;
+  std::string first;
+};
+
+/// Without making them all.
+NameCount count_names(const std::string& pattern);
+
+/// The reverse of expanding: patterns that stand for `names`, in their order.
 Words compress_names(const std::vector<std::string>& names);
 
 /// With - for all but letters, digits and _, so that it is one word in a list or a hostfile.

@@ -12,7 +12,7 @@ namespace fabricast {
 namespace {
 
 constexpr SwitchId unattached = -1;
-constexpr std::size_t most_table_lines = 1 << 24;
+constexpr std::int64_t most_table_lines = 1 << 24;
 
 struct Nic {
   NodeRef node;
@@ -82,6 +82,21 @@ Id find_named(std::string_view what, const std::string& name, const std::map<std
   return known.at(names[find_name(what, name, names)]);
 }
 
+/// Before the tables take time and memory. The nodes of one pattern are taken to have as many NICs as its first.
+void check_table_size(const FabricPlan& plan) {
+  std::int64_t pairs = 0;
+  for_each_entry(plan.values(), "fabric.forwarding", [&](const Words& words) {
+    for (std::size_t word = 1; word < words.size(); ++word) {
+      const auto [count, first] = count_names(words[word]);
+      pairs += count * std::ssize(nics_in({words.front(), first}, plan.machine, plan.counts.begin()->first));
+    }
+    if (pairs > most_table_lines) {
+      throw InputError("the tables may hold {} pairs of switch and NIC; leave out the shortest paths",
+                       most_table_lines);
+    }
+  });
+}
+
 std::uint64_t table_key(SwitchId at, const Port& to) {
   return static_cast<std::uint64_t>(at) << 32U | to.number;
 }
@@ -89,6 +104,7 @@ std::uint64_t table_key(SwitchId at, const Port& to) {
 } // namespace
 
 GraphText::GraphText(const FabricPlan& plan, Wiring& wiring) : machine_(plan.machine) {
+  check_table_size(plan);
   read_cables(plan, wiring);
   read_attachments(plan, wiring);
   read_tables(plan, wiring);
@@ -186,10 +202,6 @@ void GraphText::read_tables(const FabricPlan& plan, const Wiring& wiring) {
     const WayId way = find_named("link", words.front(), ways);
     for (const auto& [node, nic] : nics_in(words, machine_, plan.counts.begin()->first)) {
       tables_[table_key(wiring.start_of(way), port(node, nic))] = way;
-    }
-    if (tables_.size() > most_table_lines) {
-      throw InputError("the tables may hold {} pairs of switch and NIC; leave out the shortest paths",
-                       most_table_lines);
     }
   });
 }

@@ -17,6 +17,7 @@ namespace fabricast {
 namespace {
 
 constexpr int highest_gpu = 1023;
+constexpr std::size_t most_links_unvetted = 1 << 20; // these take a few hundredths of a second
 
 std::vector<int> listed_gpus(const Options& options) {
   std::vector<int> gpus;
@@ -67,12 +68,18 @@ public:
     }
     const Layout layout = options_.has(option().hostfile) ? from_hostfile(wish) : lay_out(options_, wish, pool());
     const std::vector<int> on_node = layout.ranks_on_nodes();
-    check_links(layout);
     for (std::size_t node = 0; node < layout.nodes.size(); ++node) {
       check_cores(machine_.classes[layout.nodes[node].node_class], on_node[node]);
       allocation_->add_node(layout.nodes[node]);
+      if (allocation_->node_links() > most_links) {
+        throw InputError("the job's nodes have more than {} links; use fewer nodes", most_links);
+      }
     }
     seat_ranks(layout, on_node);
+    allocation_->library_settings = library_settings_of(machine_);
+    if (wish.vet && allocation_->node_links() > most_links_unvetted) {
+      wish.vet(*allocation_);
+    }
     allocation_->connect(fabric_around(machine_, layout.nodes, options_));
 
     const std::vector<int> classes = classes_of(layout.nodes);
@@ -85,7 +92,6 @@ public:
     const Values& of_nodes = machine_.classes[classes.front()].values;
     allocation_->connection_cache = {static_cast<std::size_t>(of_nodes.integer("nic.connections")),
                                      of_nodes.number("nic.connection-miss")};
-    allocation_->library_settings = library_settings_of(machine_);
     allocation_->assumptions = job_assumptions(machine_, classes, *allocation_, options_);
     allocation_->host_assumptions = host_assumptions(machine_, classes, *allocation_);
     return {std::move(allocation_), placement, layout.nodes};
@@ -159,17 +165,6 @@ private:
     });
     choose_device(classes_of(layout.nodes), device);
     return layout;
-  }
-
-  /// Before they take any memory.
-  void check_links(const Layout& layout) const {
-    std::size_t links = 0;
-    for (const NodeRef& node : layout.nodes) {
-      links += allocation_->routes_of(node).links().size();
-    }
-    if (links > most_links) {
-      throw InputError("the job's nodes have more than {} links; use fewer nodes", most_links);
-    }
   }
 
   void check_cores(const NodeClass& node, int ranks) const {

@@ -50,6 +50,16 @@ TEST_CASE("a job past a limit is refused at once") {
       {"run fft --ranks 1048577", "1 to 1048576"},
       {"run alltoall --ranks 1048576 --bytes 8 --algorithm pairwise", "the limit is 4e+09"},
       {"run alltoall --ranks 16384 --bytes 8 --algorithm linear", "67108864 messages in flight"},
+      {"run alltoall --nodes 1048576 --ranks-per-node 1", "67108864 messages in flight"},
+      {"run alltoall --nodes 100000 --platform a100-sxm4", "67108864 messages in flight"},
+      {"run fft --ranks 262144 --size 8192 --algorithm linear", "67108864 messages in flight"},
+      {"run fft --grid 8x4096 --size 4096", "67108864 messages in flight"}, // in its second exchange
+      {"run fft --nodes 65536 --platform a100-sxm4 --size 8192", "67108864 messages in flight"},
+      {"run fft --ranks 262144 --size 8192 --exchange pipelined", "67108864 messages in flight"},
+      {"run bandwidth --ranks 65536 --window 4096", "67108864 messages in flight"},
+      {"run allgather --ranks 100000", "the limit is 4e+09"},
+      {"run allreduce --ranks 1000 --algorithm ring --iterations 10000", "the limit is 4e+09"},
+      {"run bandwidth --ranks 2 --bytes 100GB --window 4096 --iterations 100000", "the limit is 4 EB"},
       {"run fft --size 70000 --ranks 4", "--size 65536"},
       {"run fft --size 1073741825x1x1 --ranks 4", "1073741824"},
       {"run fft --ranks 500000 --size 4096 --layout bricks", "the limit is 6.7e+07"},
@@ -60,7 +70,19 @@ TEST_CASE("a job past a limit is refused at once") {
       {"run pingpong --iterations 100001", "1 to 100000"},
       {"run pingpong --bytes $(seq -s, 10001)", "10000 sizes"},
       too_large("run hpl --input", "HPL.dat", "1.049 MB", 1 << 20),
+      {"run hpl --input HPL.dat", "10648 runs, and the limit is 10000",
+       R"(n=$(echo {1..11}); zeros=$(repeat 0 11 | xargs); printf '%s\n' a b c 6 11 "$n" 11 "$n" 0 1 1 1 16 )"
+       R"(11 "$zeros" 8 "$n" 1 2 1 0 1 0 1 0 0 64 0 0 1 8 >HPL.dat)"},
   });
+}
+
+TEST_CASE("a job is judged by the messages of its own algorithm, and not by those of its root") {
+  const Scratch scratch;
+  CHECK_MENTIONS(scratch.output_of("fabricast trace alltoall --ranks 100000 --bytes 8 -o t"), "100,000");
+  scratch.output_of("fabricast trace gather --ranks 40000 --bytes 8 --iterations 1 -o t");
+  // That root is the first rank that the forecast samples.
+  CHECK_MENTIONS(scratch.output_of("sed -i '/^gather/s/$/ root=24721/' t; fabricast replay t --algorithm linear"),
+                 "39,999 messages");
 }
 
 TEST_CASE("a machine past a limit is refused at once") {
@@ -76,6 +98,9 @@ TEST_CASE("a machine past a limit is refused at once") {
       graph("", "4194304 cables", R"(echo 'cables = "a[0-2999] b[0-2999]"'; echo 'attach = "a0 node-[0-1]"')"),
       graph("--nodes 12000", "134217728 forwarding entries",
             R"(echo 'cables = "a[0-11999] b"'; echo 'attach = ['; seq 0 11999 | sed 's/.*/"a& node-&",/'; echo ])"),
+      graph("", "16777216 pairs",
+            R"(echo 'cables = "a b"'; echo 'attach = "a node-[0-9999]"'; echo 'forwarding = ['; )"
+            R"(repeat '"b-to-a node-[0-9999]",' 1700; echo ])"),
       {"platform export --nodes 1000000 --ranks-per-node 1 -o p.xml", "more than 200000 nodes"},
       {"platform export --nodes 3000 --ranks-per-node 1 --set fabric.topology=torus -o p.xml", "4000000 XML elements"},
       too_large("platform show", "m.toml", "16 MB", 16'000'000),
@@ -100,6 +125,10 @@ TEST_CASE("a trace past a limit is refused at once") {
       trace("ranks 1\\nrank 0\\nsend 0 1000000000001", "1000000000000"),
       trace("ranks 1\\nrank 0\\nsend 0 8 tag=2147483648", "2147483647"),
       trace("ranks 1\\nrank 0\\ncompute 10000001s", "0 to 1e+07"),
+      {"replay t", "67108864 messages in flight",
+       R"((echo fabricast-trace 1; echo ranks 9000; seq -f 'rank %g' 0 8999 | sed 'a alltoall bytes=4096'; echo end) >t)"},
+      {"replay t", "more than 4e+18 bytes",
+       R"((echo fabricast-trace 1; echo ranks 1; echo rank 0; repeat 'send 0 1e12 repeats=65535' 62) >t)"},
       {"replay t", "1 to 1048576", "echo num_ranks 1048577 >t"},
       {"replay t", "0 to 1048575", "echo 1048576 init >t"},
       {"replay t", "longer than 64 MiB", "head -c 70M /dev/zero | tr '\\0' a >t"},

@@ -2,14 +2,11 @@
 
 #include <limits>
 
+#include "sim/errors.hpp"
 #include "workloads/fft/box_reshape.hpp"
-#include "workloads/limits.hpp"
 
 namespace fabricast::fft {
 namespace {
-
-// In a collective all ranks hold their lists of peers at once; this many pairs fill 1.6 GB.
-constexpr double most_listed_pairs = 0x1p26;
 
 Cuts pencil_cuts(const Extent& extent, int axis, Grid preferred) {
   const int first = axis == 0 ? 1 : 0;
@@ -97,23 +94,20 @@ std::vector<Outline> outline(const Problem& problem, const Layout& bricks) {
   const std::array<int, 3> order = axis_order(problem, bricks);
   std::vector<Outline> stages;
   Layout current = bricks;
-  double messages = 0;
   for (int step = 0; step <= 3; ++step) {
     const bool is_output = std::all_of(order.begin() + step, order.end(), [&](int axis) { return bricks.spans(axis); });
     const Layout next(current.extent(),
                       is_output ? bricks.cuts() : pencils_along(order[step], current, problem.grid()));
     const double pairs = current.overlapping_pairs(next);
-    if (problem.collective() && pairs > most_listed_pairs) {
+    if (pairs > most_messages_in_flight) { // they are posted together, or in a collective listed together
       throw InputError(
-          "with --layout bricks, {:.2g} pairs of ranks share data in one collective exchange, and the limit is {:.2g}; "
-          "use --exchange p2p or --layout pencils",
-          pairs, most_listed_pairs);
+          "with --layout bricks, {:.2g} pairs of ranks share data in one exchange, and the limit is {:.2g}; use fewer "
+          "ranks, or --layout pencils",
+          pairs, static_cast<double>(most_messages_in_flight));
     }
-    messages += pairs * problem.directions();
     stages.push_back({next, step < 3 ? std::optional(order[step]) : std::nullopt, is_output});
     current = next.resized(problem.spectrum());
   }
-  check_traffic(messages, 0, "use fewer ranks");
   return stages;
 }
 

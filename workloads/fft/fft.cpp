@@ -47,8 +47,6 @@ public:
     Traffic all;
     for (const Stage& stage : stages_) {
       const Traffic traffic = stage.reshape ? stage.reshape->traffic() : Traffic{};
-      check_in_flight(problem.collective() ? 0 : traffic.messages,
-                      "use --exchange alltoallv --algorithm pairwise, or fewer ranks");
       all.messages += problem.directions() * traffic.messages;
       all.bytes += problem.directions() * traffic.bytes;
     }

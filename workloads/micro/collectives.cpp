@@ -47,6 +47,10 @@ bool has_blocks(const Pattern& pattern) {
   return pattern.shape == Shape::rooted_blocks || pattern.shape == Shape::all_blocks;
 }
 
+bool lists_counts(CollectiveKind kind) {
+  return kind == alltoallv || kind == allgatherv || kind == scatterv;
+}
+
 /// nccl-tests counts the blocks of all ranks together. OSU counts one, except in reduce-scatter.
 Rank blocks_counted(const Pattern& pattern, Rank ranks, bool under_nccl) {
   return has_blocks(pattern) && (under_nccl || pattern.kind == reduce_scatter) ? ranks : 1;
@@ -65,7 +69,8 @@ Demand demand_of(const Pattern& pattern, double ranks, double blocks_counted) {
     case Shape::rooted_blocks:
       return {ranks, ranks * rounds / blocks_counted, (ranks + 1) / blocks_counted};
     default:
-      return {pairs, pairs * rounds / blocks_counted, (ranks + (both_whole ? ranks : 1)) / blocks_counted};
+      return {pairs, pairs * rounds / blocks_counted, (ranks + (both_whole ? ranks : 1)) / blocks_counted,
+              !lists_counts(pattern.kind)};
   }
 }
 
@@ -115,7 +120,7 @@ public:
                         .communicator = &communicators_[rank / groups_.size],
                         .position = rank % groups_.size,
                         .bytes = call_bytes_};
-    if (kind == alltoallv || kind == allgatherv || kind == scatterv) {
+    if (lists_counts(kind)) {
       call.sent = call.received = {one_each_, call_bytes_};
     }
     for (std::int64_t done = 0; done < loop_.operations; ++done) {

@@ -63,7 +63,8 @@ Microbenchmark::Microbenchmark(const Options& options, const Resources& resource
   const double affordable = std::clamp(usual_messages / std::max(demand.messages, 1.0), 1.0, usual_iterations);
   iterations_ = options.integer(iterations_option).value_or(static_cast<std::int64_t>(affordable));
   const double fitting = has_data_ ? std::floor(resources.memory_bytes / demand.buffers_held) : 0;
-  check_traffic(demand.messages * iterations_, demand.buffers_sent * std::min<double>(bytes_, fitting) * iterations_,
+  check_traffic(demand.may_send_fewer ? 0 : demand.messages * iterations_,
+                demand.buffers_sent * std::min<double>(bytes_, fitting) * iterations_,
                 "use fewer ranks, --iterations or --bytes");
   if (1.0 * bytes_ > fitting) {
     throw out_of_memory(fmt::format("--bytes {}", bytes_), demand.buffers_held * bytes_, resources.memory_bytes,

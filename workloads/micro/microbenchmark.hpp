@@ -7,10 +7,11 @@ namespace fabricast::micro {
 /// The rough cost of one iteration, for the defaults and the limits.
 struct Demand {
   double messages = 0;
-  double buffers_sent = 0; // in all, each of --bytes
-  double buffers_held = 0; // by one rank; 0 if it moves no data
+  double buffers_sent = 0;     // in all, each of --bytes
+  double buffers_held = 0;     // by one rank; 0 if it moves no data
+  bool may_send_fewer = false; // far fewer, with some algorithms; the limit is then left to the forecast
 
-  Demand times(double groups) const { return {messages * groups, buffers_sent * groups, buffers_held}; }
+  Demand times(double groups) const { return {messages * groups, buffers_sent * groups, buffers_held, may_send_fewer}; }
 };
 
 /// Runs of consecutive ranks that each do the whole pattern, as in IMB. The ranks after them idle.
