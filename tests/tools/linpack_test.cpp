@@ -57,12 +57,21 @@ TEST_CASE("a lone GPU runs HPL-AI at its sustained FP16 rate, after a launch for
   CHECK(lu_time("--set gpu.launch=1ms") - lu_time("--set gpu.launch=0") == near(80, 0.02));
 }
 
-TEST_CASE("HPL's look-ahead hides the panels behind the update") {
-  const auto waiting = [](const std::string& depth) {
-    const nlohmann::json result = predicted("hpl --n 40000 --grid 1x8 --depth " + depth);
-    return result.at("phases").back().at("time_s").get<double>();
-  };
-  CHECK(waiting("1") < waiting("0") / 2);
+TEST_CASE("HPL's look-ahead shares the panels' time among the columns, and costs half a slice at each step") {
+  // Both are N^2 NB / 2 flops: the panels in products that are NB / log2 NB thick, and the slices NB thick.
+  constexpr double n = 40960;
+  constexpr double nb = 256;
+  constexpr double columns = 4;
+  constexpr double rate = 2.5e9 * 16;
+  for (const double half_side : {256, 1024}) {
+    const auto time = [&](int depth) {
+      return figure("time_s", fmt::format("hpl --n {} --nb {} --grid 1x{} --depth {} --jitter 0 "
+                                          "--set cpu.gemm-efficiency=1 --set cpu.gemm-half-side={}",
+                                          n, nb, columns, depth, half_side));
+    };
+    const auto time_at = [&](double side) { return n * n * nb / 2 / rate * (1 + half_side / side); };
+    CHECK(time(0) - time(1) == near(time_at(nb / 8) * (1 - 1 / columns) - time_at(nb), 0.05));
+  }
 }
 
 TEST_CASE("the catalog gives SDumont's three TOP500 results within 10%") {
