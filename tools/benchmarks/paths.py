@@ -2,9 +2,9 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.trace_inputs import write_traces
 from benchmarks.yardstick import Usage, fastest, measure, print_header, print_row
 
 START_UP_Y_OVER = 2000
@@ -69,6 +69,9 @@ REPLAYS = {
     "  gzipped": "fft.trace.gz",
     "  in SimGrid's format": "fft.ti",
     "  on a SimGrid XML platform": "fft.ti --platform tree.xml --hostfile tree.hosts",
+    "Recorded stencil with sums, 1009 ranks": "recorded --placement recorded",
+    "  with wildcards left open": "wildcards",
+    "  in OTF2": "score-p",
     "GOAL schedule, 1009 ranks": "steps.goal",
     "  with sends that nothing waits for": "loose.goal",
 }
@@ -81,24 +84,9 @@ attach = "{}"
 """.format("; ".join(f"leaf{leaf} node-[{10 * leaf}-{10 * leaf + 9}]" for leaf in range(25)))
 
 
-def goal_shifts(ranks: int, steps: int, awaited: str) -> Iterator[str]:
-    """The first steps of a pairwise all-to-all. Each awaits the last one's receive (r), and perhaps its send (s)."""
-    yield f"num_ranks {ranks}\n"
-    for rank in range(ranks):
-        yield f"rank {rank} {{\n"
-        for step in range(1, steps + 1):
-            yield f"s{step}: send 4096b to {(rank + step) % ranks} tag 0\n"
-            yield f"r{step}: recv 4096b from {(rank - step) % ranks} tag 0\n"
-            if step > 1:
-                yield from (f"{call}{step} requires {last}{step - 1}\n" for call in "sr" for last in awaited)
-        yield "}\n"
-
-
 def write_inputs(program: Path, folder: Path) -> None:
     Path(folder, "graph.toml").write_text(GRAPH)
-    for name, awaited in (("steps.goal", "rs"), ("loose.goal", "r")):
-        with Path(folder, name).open("w") as schedule:
-            schedule.writelines(goal_shifts(1009, 300, awaited))
+    write_traces(folder)
     for arguments in (
         f"trace {TRACED} -o fft.trace",
         f"trace {TRACED} -o fft.trace.gz",
