@@ -36,17 +36,18 @@ public:
   }
 
   Values values(const Field& field, int count) {
-    std::istringstream words = next(field.name);
+    std::istringstream words = next_filled(field.name);
     Values found;
     while (std::ssize(found) < count) {
       std::string word;
       words >> word;
       const std::optional<int> value = parse_index(word);
       if (!value || *value < field.least || *value > field.most) {
-        throw InputError("{}:{}: {}{} must be a whole number from {} to {}, but the line has {}", path_, number_,
-                         field.name,
-                         count > 1 ? fmt::format(", value {} of the {} announced,", found.size() + 1, count) : "",
-                         field.least, field.most, word.empty() ? "nothing there" : "'" + word + "'");
+        throw InputError(
+            "{}:{}: {}{} must be a whole number from {} to {}, but the line has {}{}", path_, number_, field.name,
+            count > 1 ? fmt::format(", value {} of the {} announced,", found.size() + 1, count) : "", field.least,
+            field.most, word.empty() ? "nothing there" : "'" + word + "'",
+            found.empty() ? "; a line's place gives its meaning, so look above for one that is missing or added" : "");
       }
       found.push_back(*value);
     }
@@ -58,12 +59,20 @@ public:
   Values list(const Field& field) { return values(field, count_of(field.name)); }
 
   void skip_real(std::string_view name) {
-    if (double real = 0; !(next(name) >> real)) {
+    if (double real = 0; !(next_filled(name) >> real)) {
       throw InputError("{}:{}: {} must be a number", path_, number_, name);
     }
   }
 
 private:
+  std::istringstream next_filled(std::string_view expected) {
+    std::istringstream words = next(expected);
+    while ((words >> std::ws).eof()) {
+      words = next(expected);
+    }
+    return words;
+  }
+
   std::string path_;
   std::istringstream text_;
   int number_ = 0;

@@ -356,9 +356,14 @@ const Parameters& machine_parameters() {
 
 const Key& find_key(std::string_view name) {
   static const std::vector<std::string> names = names_of(machine_parameters());
+  const auto is_key = [&](const std::string& key) {
+    return std::ranges::any_of(names, [&](const std::string& each) { return same_name(each, key); });
+  };
   const std::string part = std::string(name) + ".part";
-  const bool names_a_part = std::ranges::any_of(names, [&](const std::string& each) { return same_name(each, part); });
-  return machine_keys()[find_name("key", names_a_part ? part : name, names)];
+  if (const std::string of_node = "node." + std::string(name); is_key(of_node)) {
+    throw InputError("unknown key '{}'; did you mean '{}'?", name, of_node);
+  }
+  return machine_keys()[find_name("key", is_key(part) ? part : name, names)];
 }
 
 } // namespace fabricast

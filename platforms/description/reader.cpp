@@ -18,13 +18,37 @@ constexpr std::int64_t format_version = 1;
 constexpr std::size_t longest_chain = 8;
 constexpr std::size_t most_file_bytes = 16'000'000;
 
+/// Gives the keys that are `words` in another letter case their usual spelling.
+void respell(toml::table& table, const std::vector<std::string>& words) {
+  for (const auto& [typed, member] : members_of(table, "file")) {
+    const auto word = std::ranges::find_if(words, [&, &typed = typed](auto& each) { return same_name(each, typed); });
+    if (word == words.end() || *word == typed) {
+      continue;
+    }
+    if (table.contains(*word)) {
+      throw InputError("{}: '{}' is also written '{}'; keep to one spelling", place_of(*member), *word, typed);
+    }
+    table.at(typed).visit([&](auto& node) { table.insert(*word, std::move(node)); });
+    table.erase(typed);
+  }
+}
+
+/// Those that may stand at the top of a file, besides `format` and the sections of the keys.
+const std::vector<std::string>& structure_words() {
+  static const std::vector<std::string> words = {"name", "description", "extends",    "cpus",       "gpus",
+                                                 "nics", "classes",     "partitions", "calibration"};
+  return words;
+}
+
 /// Gathers the values under `node`. An origin stated in a table holds for all below it that state none.
 void gather(const toml::node& node, const std::string& name, Value stated, std::vector<Assignment>& found) {
   const toml::table* table = node.as_table();
   if (table == nullptr) {
     stated.place = place_of(node);
     const Key* key = located(stated.place, [&] { return &find_key(name); });
-    stated.text = key->is_list ? fmt::to_string(fmt::join(texts_of(node, name), "\n")) : text_of(node, name);
+    stated.text = node.is_boolean() ? (node.value_or(false) ? "yes" : "no")
+                  : key->is_list    ? fmt::to_string(fmt::join(texts_of(node, name), "\n"))
+                                    : text_of(node, name);
     stated.number = located(stated.place + ": " + name, [&] { return key->parse(stated.text).number; });
     found.push_back({key, std::move(stated)});
     return;
@@ -53,6 +77,7 @@ void gather(const toml::node& node, const std::string& name, Value stated, std::
 
 /// Opens the part or class `name` for change: the one that exists, or a new one. Consumes `like` and `notes`.
 Entry& open_entry(std::vector<Entry>& entries, const std::string& name, toml::table& table, const Values& start) {
+  respell(table, {"like", "notes"});
   std::optional<Values> model;
   if (const toml::node* like = table.get("like")) {
     const std::string other = text_of(*like, "like");
@@ -148,6 +173,8 @@ public:
 
   void read(std::string_view text, const fs::path& path) {
     toml::table file = parse_toml(text, path.string(), format_version);
+    file.erase("format");
+    respell(file, structure_words());
     if (const toml::node* base = file.get("extends")) {
       const std::string name = text_of(*base, "extends");
       located(place_of(*base), [&] { read_machine(name, path.parent_path()); });
@@ -181,6 +208,9 @@ private:
     if (!file.contains(group)) {
       return;
     }
+    if (file.at(group).is_array()) {
+      throw InputError("{}: write each as [{}.NAME], in single brackets", place_of(file.at(group)), group);
+    }
     for (const auto& [name, member] : members_of(file.at(group), group)) {
       if (!member->is_table()) {
         throw InputError("{}: '{}' must be a table of its own, like [{}.{}]", place_of(*member), name, group, name);
@@ -202,9 +232,7 @@ private:
   }
 
   void read_common(const toml::table& file) {
-    std::vector<std::string> words = {"format", "name", "description", "extends",    "cpus",
-                                      "gpus",   "nics", "classes",     "partitions", "calibration"};
-    const std::vector<std::string> structure = words;
+    std::vector<std::string> words = structure_words();
     for (const Key& key : machine_keys()) {
       if (std::ranges::count(words, key.section()) == 0) {
         words.push_back(key.section());
@@ -212,10 +240,9 @@ private:
     }
     std::vector<Assignment> found;
     for (const auto& [word, member] : members_of(file, "file")) {
-      if (std::ranges::count(words, word) == 0) {
-        throw InputError("{}: {}", place_of(*member), unknown_name("table or key", word, words));
-      }
-      if (std::ranges::count(structure, word) == 0) {
+      const std::size_t known =
+          located(place_of(*member), [&, &word = word] { return find_name("table or key", word, words); });
+      if (known >= structure_words().size()) {
         gather(*member, word, {}, found);
       }
     }

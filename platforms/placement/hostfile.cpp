@@ -1,6 +1,7 @@
 #include "platforms/placement/hostfile.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <sstream>
 
@@ -22,9 +23,9 @@ struct Line {
 };
 
 int parse_slots(std::string_view text) {
-  const int slots = parse_index(text).value_or(0);
-  if (slots < 1 || slots > most_ranks) {
-    throw InputError("'{}' is not a count of ranks from 1 to {}", text, most_ranks);
+  const int slots = parse_index(text).value_or(-1);
+  if (slots < 0 || slots > most_ranks) {
+    throw InputError("'{}' is not a count of ranks from 0 to {}", text, most_ranks);
   }
   return slots;
 }
@@ -35,12 +36,27 @@ struct Listed {
   std::optional<int> slots;
 };
 
-/// "host", "host:4", "host slots=4 max_slots=8", or several in a row.
+/// Of a spreadsheet's two columns: "host,slots".
+bool is_header(const Words& words) {
+  const auto is_title = [](const std::string& word) {
+    constexpr std::array titles = {"host", "hostname", "node", "name", "slots", "ranks", "count", "cores", "cpus"};
+    return std::ranges::any_of(titles, [&](const char* title) { return same_name(word, title); });
+  };
+  return words.size() > 1 && std::ranges::all_of(words, is_title);
+}
+
+/// "host", "host:4", "host*4", "host slots=4 max_slots=8", or several in a row.
 std::vector<Listed> parse_line(std::string text) {
   text.erase(std::min(text.find('#'), text.size()));
   std::ranges::replace_if(
-      text, [](char letter) { return letter == '=' || letter == ':' || letter == ';' || letter == '"'; }, ' ');
+      text, [](char letter) { return std::string_view("=:;*\"'").find(letter) != std::string_view::npos; }, ' ');
   const Words words = words_in(text);
+  if (is_header(words)) {
+    return {};
+  }
+  if (words.size() > 2 && words[0] == "rank" && parse_index(words[1])) {
+    throw InputError("this is a rankfile; list a host for each rank instead, like cn01 or cn01.cpu1");
+  }
   std::vector<Listed> listed;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const auto is_among = [&](std::initializer_list<std::string_view> names) {
@@ -66,6 +82,9 @@ std::vector<Listed> parse_line(std::string text) {
 
 void add_hosts(const std::string& text, const HostFinder& find_host, std::vector<Line>& lines) {
   for (const auto& [pattern, slots] : parse_line(text)) {
+    if (slots == 0) { // as a head node is listed
+      continue;
+    }
     const std::vector<std::string> names = expand_names(pattern);
     if (std::ssize(lines) + std::ssize(names) > most_ranks) {
       throw InputError("a hostfile may list at most {} hosts", most_ranks);

@@ -74,7 +74,8 @@ SimgridExport export_job(const std::shared_ptr<const Machine>& machine, const Op
   }
   const MachineJob seated = seat_job(machine, options, {});
   const MachineAllocation& job = *seated.allocation;
-  // These make smpirun share links plainly, beyond what the XML can say.
+  // These make smpirun share links plainly, beyond what the XML can say. SimGrid 4 says `precision/timing`, but
+  // takes the old name too, and 3.32 only that.
   SimgridExport files{.ranks = job.ranks(),
                       .smpirun_options = {"--cfg=network/model:CM02", "--cfg=surf/precision:1e-12"}};
   for (const Seat& seat : job.seats) {

@@ -23,6 +23,18 @@ namespace {
 
 using simgrid::s4u::Host;
 
+/// The hosts by their names without the domain, where no other has the same.
+std::map<std::string, std::int32_t> short_names(const std::vector<std::string>& names) {
+  constexpr std::int32_t several = -1;
+  std::map<std::string, std::int32_t> numbers;
+  for (std::int32_t number = 0; number < std::ssize(names); ++number) {
+    const auto [entry, is_new] = numbers.try_emplace(names[number].substr(0, names[number].find('.')), number);
+    entry->second = is_new ? number : several;
+  }
+  std::erase_if(numbers, [](const auto& entry) { return entry.second == several; });
+  return numbers;
+}
+
 class XmlPlatform final : public Platform {
 public:
   explicit XmlPlatform(std::string path) : path_(std::move(path)) {
@@ -43,6 +55,7 @@ public:
       names_.push_back(host->get_name());
     }
     numbers_.merge(nodes);
+    numbers_.merge(short_names(names_));
     for (const auto& [spelling, number] : std::map(numbers_)) {
       numbers_.emplace(boost::to_lower_copy(spelling), number);
     }

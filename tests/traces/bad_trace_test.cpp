@@ -56,9 +56,9 @@ TEST_CASE("a line that cannot be read names its place and its fault") {
   check_refused("0 send 7 0 8\n", {"t:1: there is no rank 7"});
   check_refused("fabricast-trace 2\n", {"t:1", "version 2"});
   check_refused("Dear reader,\n", {"t:1", "starts no trace"});
-  check_refused("0 compute 1\r0 compute 2\r", {"t:1", "carriage return"});
+  check_refused("0 compute 1\r0 compute 2\n", {"t:1", "carriage return"});
   check_refused("fabricast-trace 1\nranks 1\nworkload hpl\nrank 0\nend", {"the header's 'workload'"});
-  check_refused(std::string(8, '\0'), {"neither text nor"});
+  check_refused(std::string(8, '\0'), {"neither UTF-8 text nor"});
   check_refused("", {"empty"});
 }
 

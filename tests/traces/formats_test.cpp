@@ -15,6 +15,8 @@ TEST_CASE("our own format: messages, requests and compute") {
   const Desk desk;
   CHECK(desk.time_of(native({"compute 2ms\nsend 1 1e6", "recv 0\ncompute flops=3e6"})) == near(5e-3 + megabyte));
   CHECK(desk.time_of(native({"isend 1 1000000 7\ncompute 5ms\nwait 7", "irecv 0 1\nwait 1"})) == near(5e-3));
+  CHECK(desk.time_of(native({"send 1 2MB\nbcast bytes=1000kB", "recv 0\nbcast bytes=1e6"})) ==
+        near(3e-3 + 2 * latency));
   // The first wait must not cover the second request.
   CHECK(desk.time_of(native({"send 1 0\ncompute 9ms\nsend 1 0 tag=1",
                              "irecv 0 1\nirecv 0 2 tag=1\nwait 1\ncompute 9ms\nwait 2"})) == near(9e-3 + latency));
@@ -130,6 +132,34 @@ TEST_CASE("GOAL: only dependencies order statements, and calcs share their cpu")
         answer: send 1000000b to 1 tag 9
         answer requires early
       })") == near(2 * latency + megabyte));
+}
+
+TEST_CASE("GOAL: messages that nothing needs hold nothing up, count to the end, and take no lane each") {
+  const Desk desk;
+  // With a lane for each of rank 0's sends, the 4096 ranks would pass the limit on lanes.
+  const auto schedule = [](const std::string& step, const std::string& answer) {
+    std::string sender = "rank 0 {\nc0: calc 0\n";
+    std::string receiver = "rank 1 {\n";
+    for (int done = 1; done <= 1100; ++done) {
+      sender += fmt::format(fmt::runtime("c{0}: " + step + "\nc{0} requires c{1}\n"), done, done - 1);
+      sender += fmt::format("s{0}: send 100000b to 1\ns{0} requires c{0}\n", done);
+      receiver += "recv 100000b from 0\n" + answer;
+    }
+    return sender + "}\n" + receiver + "}\n";
+  };
+  for (const auto& [step, answer, time] : {std::tuple("calc 200000", "", 1100 * 2e-4 + 1e-4),
+                                           {"calc 1000", "", 1e-6 + 1100 * 1e-4},
+                                           {"recv 0b from 1", "send 0b to 0\n", 1100 * 1e-4}}) {
+    CHECK(desk.time_of("num_ranks 2\n" + schedule(step, answer)) == near(time + latency, 1e-3));
+    desk.write("wide", "num_ranks 4096\n" + schedule(step, answer));
+    CHECK(desk.replay("wide").result.bytes == 1100 * 100000);
+  }
+  // Side branches share no lane where the later in the file may start first.
+  CHECK(desk.time_of(R"(num_ranks 2
+      rank 0 { a: calc 9000000 b: calc 1000 cpu 1 a2: calc 0 b2: calc 0 cpu 1 a2 requires a b2 requires b
+               late: send 0b to 1 tag 1 early: send 0b to 1 tag 2 late requires a early requires b }
+      rank 1 { recv 0b from 0 tag 1 r: recv 0b from 0 tag 2 c: calc 10000000 c requires r })") ==
+        near(1e-6 + latency + 10e-3));
 }
 
 TEST_CASE("GOAL: a random graph of calcs takes as long as its longest path") {

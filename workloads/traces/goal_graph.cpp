@@ -227,7 +227,7 @@ private:
   RankBuilder& calls_;
   Rank rank_;
   std::vector<std::uint32_t> last_batches_;   // by lane
-  std::vector<std::uint32_t> side_branches_; // the last on each of their lanes, latest first
+  std::vector<std::uint32_t> side_branches_;  // the last on each of their lanes, latest first
   std::vector<Ticket> needed_;                // of the batch at hand
   std::vector<std::vector<Ticket>> unneeded_; // by lane, which waits for them at its end
   std::map<std::pair<int, int>, Channel> channels_;

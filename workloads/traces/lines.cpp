@@ -15,6 +15,7 @@ constexpr std::size_t read_bytes = 16 << 10;
 constexpr std::size_t longest_line_bytes = 64 << 20;
 constexpr std::size_t longest_word_shown = 60;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view no_break_space = "\u00a0"; // as pasted from a web page
 
 template <class Number>
 bool read_whole_word(std::string_view word, Number& value) {
@@ -35,6 +36,9 @@ Lines::Lines(std::string path) : path_(std::move(path)), file_(gzopen(path_.c_st
   if (read_more() && buffer_.starts_with(byte_order_mark)) {
     start_ = byte_order_mark.size();
   }
+  if (buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos) {
+    line_end_ = '\r';
+  }
 }
 
 bool Lines::read_more() {
@@ -46,6 +50,10 @@ bool Lines::read_more() {
   buffer_.resize(kept + std::max(read_bytes, kept));
   const int got = gzread(file_.get(), buffer_.data() + kept, buffer_.size() - kept);
   buffer_.resize(kept + std::max(got, 0));
+  for (std::size_t at = kept - std::min<std::size_t>(kept, 1);
+       (at = buffer_.find(no_break_space, at)) != std::string::npos;) {
+    buffer_.replace(at, no_break_space.size(), no_break_space.size(), ' ');
+  }
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (got <= 0 && status != Z_OK) {
@@ -55,9 +63,9 @@ bool Lines::read_more() {
 }
 
 bool Lines::next_text() {
-  std::size_t end = buffer_.find('\n', start_);
+  std::size_t end = buffer_.find(line_end_, start_);
   while (end == std::string::npos && read_more()) {
-    end = buffer_.find('\n');
+    end = buffer_.find(line_end_);
   }
   if (start_ == buffer_.size()) {
     return false;
@@ -67,7 +75,7 @@ bool Lines::next_text() {
   start_ = std::min(end + 1, buffer_.size());
   ++number_;
   if (const std::size_t last = text_.find_last_not_of('\r'); last != std::string::npos && text_.find('\r') < last) {
-    throw error("a line ends in a carriage return alone; save the file with Unix or Windows line ends");
+    throw error("some lines end in a carriage return alone; save the file with Unix or Windows line ends");
   }
   return true;
 }

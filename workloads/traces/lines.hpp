@@ -64,6 +64,7 @@ private:
   std::string_view text_;
   std::vector<std::string_view> words_;
   std::uint32_t number_ = 0;
+  char line_end_ = '\n';
   bool is_held_ = false;
 };
 

@@ -72,10 +72,10 @@ void NativeCalls::begin(Arguments& arguments, Activity activity) {
 }
 
 const Membership& NativeCalls::membership(Arguments& arguments) {
-  const std::string_view name = arguments.find("comm").value_or("world");
-  const auto found = communicators_.find(name);
+  const std::optional<std::string_view> name = arguments.find("comm");
+  const auto found = name ? communicators_.find(*name) : world_;
   if (found == communicators_.end()) {
-    throw InputError("rank {} has not declared the communicator '{}'", rank_, shown(name));
+    throw InputError("rank {} has not declared the communicator '{}'", rank_, shown(name.value_or("")));
   }
   return found->second;
 }
@@ -142,7 +142,7 @@ void NativeCalls::compute(Arguments& arguments) {
 
 void NativeCalls::copy(Arguments& arguments) {
   begin(arguments, Activity::copy);
-  const Bytes bytes = arguments.take_whole("a size", 0, most_message_bytes);
+  const Bytes bytes = parse_size(arguments.take("a size"));
   calls_.add(op::Copy{bytes, parse_name<Device>(arguments.take("a destination"), "memory", memory_names)});
 }
 
@@ -152,7 +152,7 @@ void NativeCalls::send(Arguments& arguments) {
   const std::optional<std::string_view> mode_word = arguments.find("mode");
   const SendMode mode = mode_word ? parse_name<SendMode>(*mode_word, "mode", send_modes) : SendMode::standard;
   const op::Send send{.to = static_cast<Rank>(arguments.take_whole("a destination", 0, within.size() - 1)),
-                      .bytes = arguments.take_whole("a size", 0, most_message_bytes),
+                      .bytes = parse_size(arguments.take("a size")),
                       .tag = static_cast<std::int32_t>(arguments.whole_or("tag", 0, 0, most_tag)),
                       .repeats = static_cast<std::uint16_t>(
                           arguments.whole_or("repeats", 1, 1, std::numeric_limits<std::uint16_t>::max())),
@@ -204,7 +204,7 @@ void NativeCalls::wait(Arguments& arguments) {
   awaited_.clear();
   while (arguments.has_more()) {
     const std::int64_t number = arguments.take_whole("a request number", 0, most_number);
-    const std::vector<Ticket>& tickets = live_request(number).tickets;
+    const auto& tickets = live_request(number).tickets;
     awaited_.insert(awaited_.end(), tickets.begin(), tickets.end());
     requests_.erase(number);
   }
@@ -244,9 +244,9 @@ void NativeCalls::collective(Arguments& arguments, CollectiveKind kind, bool blo
   const Membership& within = membership(arguments);
   op::Collective call{.kind = kind,
                       .root = static_cast<std::int32_t>(arguments.whole_or("root", 0, 0, within.size() - 1)),
-                      .bytes = arguments.whole_or("bytes", 0, 0, most_message_bytes),
+                      .bytes = parse_size(arguments.find("bytes").value_or("0")),
                       .algorithm = arguments.find("algorithm").value_or(""),
-                      .chunk_bytes = arguments.whole_or("chunk", 0, 0, most_message_bytes)};
+                      .chunk_bytes = parse_size(arguments.find("chunk").value_or("0"))};
   const auto sizes = [&](std::string_view key, BlockList& list) {
     const std::optional<std::string_view> word = arguments.find(key);
     if (word) {

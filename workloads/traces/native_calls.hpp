@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include <boost/container/small_vector.hpp>
+
 #include "workloads/traces/builder.hpp"
 #include "workloads/traces/native_words.hpp"
 
@@ -16,7 +18,7 @@ public:
 
 private:
   struct Request {
-    std::vector<Ticket> tickets; // several may share a number, and are then waited for together
+    boost::container::small_vector<Ticket, 1> tickets; // several may share a number, and are then waited for together
     const Communicator* communicator = nullptr;
   };
 
@@ -49,6 +51,7 @@ private:
   int lane_ = 0;
   std::string phase_;
   std::map<std::string, Membership, std::less<>> communicators_{{"world", builder_.world(rank_)}};
+  decltype(communicators_)::iterator world_ = communicators_.begin();
   std::map<std::size_t, std::int64_t> declared_; // how often, by a hash of the members
   std::unordered_map<std::int64_t, Request> requests_;
   std::unordered_map<std::int64_t, std::int32_t> channels_;

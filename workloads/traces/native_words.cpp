@@ -1,8 +1,12 @@
 #include "workloads/traces/native_words.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
+
+#include "sim/parameter.hpp"
 
 namespace fabricast::traces {
 namespace {
@@ -19,7 +23,10 @@ std::string_view take_until(std::string_view& text, char separator) {
 } // namespace
 
 Arguments::Arguments(Words line) : line_(line) {
-  while (first_key_ < line.size() && line[first_key_].find('=') == std::string_view::npos) {
+  if (std::isupper(static_cast<unsigned char>(line.front().front())) != 0) {
+    lowered_ = boost::to_lower_copy(shown(line.front()));
+  }
+  while (first_key_ < line.size() && std::ranges::find(line[first_key_], '=') == line[first_key_].end()) {
     ++first_key_;
   }
   if (line.size() - first_key_ > most_keys) {
@@ -67,14 +74,23 @@ void Arguments::finish() const {
 }
 
 Seconds parse_time(std::string_view word) {
-  static constexpr std::pair<std::string_view, double> units[] = {{"ns", 1e9}, {"us", 1e6}, {"ms", 1e3}, {"s", 1}};
+  static constexpr std::pair<std::string_view, double> units[] = {{"ns", 1e9},      {"us", 1e6}, {"\u00b5s", 1e6},
+                                                                  {"\u03bcs", 1e6}, {"ms", 1e3}, {"s", 1}};
   for (const auto& [unit, per_second] : units) {
     if (word.ends_with(unit)) {
       word.remove_suffix(unit.size());
       return parse_real(word, "a time", 0, longest_time * per_second) / per_second;
     }
   }
-  throw InputError("the time '{}' needs a unit: s, ms, us or ns", shown(word));
+  throw InputError("the time '{}' needs a unit right after it: s, ms, us or ns", shown(word));
+}
+
+Bytes parse_size(std::string_view word) {
+  if (word.empty() || std::isalpha(static_cast<unsigned char>(word.back())) == 0) {
+    return parse_whole(word, "a size", 0, most_message_bytes);
+  }
+  static const Parameter size{"size", "", "", Dimension::size, 0, most_message_bytes};
+  return std::llround(size.parse_number(shown(word)));
 }
 
 std::vector<Rank> parse_members(std::string_view word, Rank ranks) {
@@ -111,7 +127,7 @@ void parse_sizes(std::string_view word, int members, BlockList& sizes) {
   sizes.counts.clear();
   while (!word.empty() && std::ssize(sizes.counts) <= members) {
     std::string_view times = take_until(word, ',');
-    const Bytes size = parse_whole(take_until(times, '*'), "a size", 0, most_message_bytes);
+    const Bytes size = parse_size(take_until(times, '*'));
     sizes.counts.insert(sizes.counts.end(), times.empty() ? 1 : parse_whole(times, "a repeat count", 1, members), size);
   }
   if (std::ssize(sizes.counts) != members) {

@@ -19,7 +19,7 @@ class Arguments {
 public:
   explicit Arguments(Words line);
 
-  std::string_view action() const { return line_.front(); }
+  std::string_view action() const { return lowered_.empty() ? line_.front() : std::string_view(lowered_); }
   bool has_more() const { return next_ < first_key_; }
   /// The next value by position; `what` names it if it is missing.
   std::string_view take(std::string_view what);
@@ -34,6 +34,7 @@ public:
 
 private:
   Words line_;
+  std::string lowered_; // the action, if it was typed with capitals
   std::size_t next_ = 1;
   std::size_t first_key_ = 1;
   std::uint64_t found_ = 0; // a bit for each key
@@ -41,6 +42,9 @@ private:
 
 /// "1.5s", "20ms", "3us" or "250ns"
 Seconds parse_time(std::string_view word);
+
+/// Bytes, or "64KiB"
+Bytes parse_size(std::string_view word);
 
 /// "0-3,8,16-64:16"
 std::vector<Rank> parse_members(std::string_view word, Rank ranks);

@@ -11,6 +11,8 @@ namespace {
 
 using Kind = Otf2Event::Kind;
 
+constexpr std::size_t most_events_kept = 1 << 14; // of a rank; the library clears megabytes for each pass over them
+
 bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [name](std::string_view prefix) { return name.starts_with(prefix); });
 }
@@ -58,23 +60,32 @@ public:
       : archive_(archive), builder_(builder), calls_(builder.rank(rank)), sizes_(sizes), rank_(rank) {}
 
   void read() {
-    find_completions();
-    archive_.read_events(rank_, [this](const Otf2Event& event) {
+    const auto take_in_place = [this](const Otf2Event& event) {
       line_ = static_cast<std::uint32_t>(event.number);
       try {
         take(event);
       } catch (const InputError& cause) {
         throw InputError("{}: {}", builder_.recording().place(rank_, line_), cause.what());
       }
-    });
+    };
+    if (const std::vector<Otf2Event> kept = find_completions(); kept.size() < most_events_kept) {
+      std::ranges::for_each(kept, take_in_place);
+    } else {
+      archive_.read_events(rank_, take_in_place);
+    }
     end_compute();
   }
 
 private:
-  /// What a non-blocking receive or collective was is told only when it completes.
-  void find_completions() {
+  /// What a non-blocking receive or collective was is told only when it completes. Returns the first events.
+  std::vector<Otf2Event> find_completions() {
+    std::vector<Otf2Event> kept;
+    kept.reserve(most_events_kept);
     std::unordered_map<std::uint64_t, std::size_t> open;
     archive_.read_events(rank_, [&](const Otf2Event& event) {
+      if (kept.size() < most_events_kept) {
+        kept.push_back(event);
+      }
       if (starts_late_request(event)) {
         open[event.request] = completions_.size();
         completions_.push_back({Kind::cancelled});
@@ -84,6 +95,7 @@ private:
         open.erase(found);
       }
     });
+    return kept;
   }
 
   void take(const Otf2Event& event) {

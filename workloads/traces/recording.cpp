@@ -13,7 +13,9 @@ const RecordedLane& lane_or_empty(const RecordedRank& rank, int lane) {
 } // namespace
 
 Records::Records(const Recording& recording, Rank rank, int lane)
-    : recording_(&recording), lane_(&lane_or_empty(recording.ranks[rank], lane)), player_(recording.tape, lane_->track) {}
+    : recording_(&recording),
+      lane_(&lane_or_empty(recording.ranks[rank], lane)),
+      player_(recording.tape, lane_->track) {}
 
 Record* Records::next() {
   while (Record* record = player_.next()) {

@@ -39,7 +39,10 @@ Trace read_trace(const std::string& path, const Region& region) {
   if (lines.head().find('\0') != std::string_view::npos) {
     constexpr std::size_t otf2_magic_at = 2;
     if (lines.head().find("OTF2") != otf2_magic_at) {
-      throw InputError("{}: this is neither text nor an OTF2 anchor file; GOAL must be given as text", path);
+      throw InputError(
+          "{}: this is neither UTF-8 text nor an OTF2 anchor file; unpack an archive, save text as UTF-8, and give "
+          "GOAL as text",
+          path);
     }
     return trace_of("otf2", read_otf2(path, region));
   }
@@ -48,7 +51,7 @@ Trace read_trace(const std::string& path, const Region& region) {
   }
   lines.hold();
   const std::string_view first = lines.words().front();
-  if (first == native_magic) {
+  if (same_name(first, native_magic)) {
     return read_native(lines, region);
   }
   if (first == "num_ranks" || first.starts_with("/*") || first.starts_with("//")) {
