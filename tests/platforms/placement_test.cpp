@@ -115,7 +115,8 @@ TEST_CASE("Hostfiles are read as people write them") {
   CHECK(place(with("b715-1.cpu1:3"))->device == Device::cpu);
 
   CHECK_MENTIONS(job_refusal(with("b710-1\nb71-2")), "hosts:2: unknown node 'b71-2'");
-  CHECK_MENTIONS(job_refusal(with("b710-1:0")), "hosts:1: '0' is not a count");
+  CHECK_MENTIONS(job_refusal(with("b710-1:0")), "names no host");
+  CHECK_MENTIONS(job_refusal(with("b710-1 slots=-1")), "hosts:1: '-1' is not a count");
   CHECK_MENTIONS(job_refusal(with("b710-1 slot=2")), "hosts:1: unknown node 'slot'");
   CHECK_MENTIONS(job_refusal(with("b715-1.gpu0\nb715-1.cpu0")), "all on CPUs or all on GPUs");
   CHECK_MENTIONS(job_refusal(with("b710-1:2", {{"ranks", "3"}})), "ask for 3 ranks");

@@ -55,11 +55,11 @@ TEST_CASE("a machine file may have capitals, and TOML's own yes and no") {
   };
   const std::string clean =
       time_with(
-          "extends='a100-pcie'\n[mpi]\ngpu-aware='no'\n[classes.b]\ncpu='epyc-9534'\ngpu='h100-sxm5'\n"
+          "extends='a100-pcie'\n[mpi]\ngpu-aware='no'\n[classes.b]\ncpu='epyc-9534'\ngpu.part='h100-sxm5'\n"
           "nic='ndr'\nnode.memory='1TB'\ngpu.count=1")
           .out;
   CHECK_MENTIONS(clean, "half a round trip");
-  CHECK(time_with("Extends='a100-pcie'\n[MPI]\ngpu-aware=false\n[Classes.b]\ncpu='epyc-9534'\ngpu='h100-sxm5'\n"
+  CHECK(time_with("Extends='a100-pcie'\n[MPI]\ngpu-aware=false\n[Classes.b]\ncpu='epyc-9534'\ngpu.part='h100-sxm5'\n"
                   "nic='ndr'\nnode.memory='1TB'\ngpu.count=1")
             .out == clean);
   CHECK_MENTIONS(time_with("[classes.a]\n[Classes.b]").err, "m.toml:2: 'classes' is also written 'Classes'");
@@ -87,7 +87,7 @@ TEST_CASE("a hostfile is read as spreadsheets and other launchers write it") {
 
 TEST_CASE("a trace is read as it is typed, pasted and saved") {
   Sample{"fuzz/seeds/native.trace", "t", "replay"}.check_reads_alike(
-      {no_break_spaces, R"(sed 's/^./\u&/; s/us\b/µs/')"});
+      {no_break_spaces, R"(sed 's/^./\u&/; s/0us\b/0µs/')"});
 }
 
 TEST_CASE("SimGrid XML is read with any prolog, and its lines keep their numbers") {

@@ -177,8 +177,8 @@ TEST_CASE("bad FFT options are refused with a remedy") {
   CHECK_MENTIONS(fft_refusal({{"size", "64x64"}}, {16}), "one side or three");
   CHECK_MENTIONS(fft_refusal({{"size", "3000000"}}, {16}), "limit");
   CHECK_MENTIONS(fft_refusal({{"layout", "slabs"}}, {100'000}), "messages");
-  CHECK_MENTIONS(fft_refusal({{"size", "8192"}, {"layout", "bricks"}}, {1 << 20}), "--exchange p2p");
-  CHECK_MENTIONS(fft_refusal({{"size", "8192"}, {"layout", "bricks"}, {"exchange", "p2p"}}, {1 << 20}), "messages");
+  CHECK_MENTIONS(fft_refusal({{"size", "8192"}, {"layout", "bricks"}}, {1 << 20}), "--layout pencils");
+  CHECK_MENTIONS(fft_refusal({{"size", "8192"}, {"layout", "bricks"}, {"exchange", "p2p"}}, {1 << 20}), "the limit");
 }
 
 } // namespace fabricast::test

@@ -69,7 +69,7 @@ TEST_CASE("broadcasts overlap in a loop under NCCL, but not under MPI") {
 TEST_CASE("buffers that do not fit are refused with a size that does") {
   const auto too_large = [] { plan_of("alltoall", {{"bytes", "1GB"}}, {100, Device::cpu, 1e9}); };
   CHECK(suggested(refusal(too_large), "--bytes") == "5000000");
-  CHECK_MENTIONS(refusal([] { plan_of("alltoall", {}, {1'000'000}); }), "limit");
+  CHECK_MENTIONS(refusal([] { plan_of("alltoallv", {}, {1'000'000}); }), "limit");
 }
 
 TEST_CASE("the chosen options of every workload give the same plan again") {

@@ -8,6 +8,25 @@
 
 namespace fabricast::traces {
 
+Roster::Roster(const std::vector<Rank>& members, Rank ranks) {
+  for (const Rank member : members) {
+    positions_.emplace_back(member, positions_.size());
+  }
+  std::ranges::sort(positions_);
+  if (members.empty() || positions_.front().first < 0 || positions_.back().first >= ranks ||
+      std::ranges::adjacent_find(positions_, {}, &Position::first) != positions_.end()) {
+    throw InputError("a communicator needs members that are different ranks from 0 to {}", ranks - 1);
+  }
+}
+
+std::int32_t Roster::position_of(Rank rank) const {
+  const auto found = std::ranges::lower_bound(positions_, rank, {}, &Position::first);
+  if (found == positions_.end() || found->first != rank) {
+    throw InputError("rank {} is not a member of this communicator", rank);
+  }
+  return found->second;
+}
+
 Builder::Builder(Rank ranks, Region region) : region_(std::move(region)) {
   recording_.ranks.resize(ranks);
   ranks_.reserve(ranks);
@@ -25,20 +44,18 @@ const Communicator& Builder::add_communicator(std::vector<Rank> members) {
   return recording_.communicators.back();
 }
 
-const Communicator& Builder::communicator(std::vector<Rank> members, std::int64_t key) {
-  auto name = std::pair(key, std::move(members));
-  if (const auto found = known_.find(name); found != known_.end()) {
-    return *found->second;
+Roster& Builder::roster(const std::vector<Rank>& members) {
+  const auto [entry, is_new] = rosters_.try_emplace(members, members, ranks());
+  entry->second.members_ = &entry->first;
+  return entry->second;
+}
+
+Membership Builder::membership(Roster& roster, std::int64_t key, Rank rank) {
+  const Communicator*& communicator = roster.by_key_[key];
+  if (communicator == nullptr) {
+    communicator = &add_communicator(*roster.members_);
   }
-  std::vector<Rank> sorted = name.second;
-  std::ranges::sort(sorted);
-  if (sorted.empty() || sorted.front() < 0 || sorted.back() >= ranks() ||
-      std::ranges::adjacent_find(sorted) != sorted.end()) {
-    throw InputError("a communicator needs members that are different ranks from 0 to {}", ranks() - 1);
-  }
-  const Communicator& added = add_communicator(name.second);
-  known_.emplace(std::move(name), &added);
-  return added;
+  return {communicator, roster.position_of(rank)};
 }
 
 const Communicator& Builder::twin_of(const Communicator& communicator) {
@@ -47,14 +64,6 @@ const Communicator& Builder::twin_of(const Communicator& communicator) {
     twin = &add_communicator(communicator.members);
   }
   return *twin;
-}
-
-Membership Builder::membership(const Communicator& communicator, Rank rank) {
-  const auto found = std::ranges::find(communicator.members, rank);
-  if (found == communicator.members.end()) {
-    throw InputError("rank {} is not a member of this communicator", rank);
-  }
-  return {&communicator, static_cast<std::int32_t>(found - communicator.members.begin())};
 }
 
 void Builder::count_bytes(double bytes) {

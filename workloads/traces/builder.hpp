@@ -16,6 +16,23 @@ struct Membership {
   int size() const { return static_cast<int>(communicator->members.size()); }
 };
 
+/// A list of members, and the communicators that have it. Every member declares them, so that must cost little.
+class Roster {
+public:
+  Roster(const std::vector<Rank>& members, Rank ranks);
+
+  /// Throws InputError for a rank that is no member.
+  std::int32_t position_of(Rank rank) const;
+
+private:
+  friend class Builder;
+  using Position = std::pair<Rank, std::int32_t>;
+
+  const std::vector<Rank>* members_ = nullptr;
+  std::vector<Position> positions_; // sorted
+  std::map<std::int64_t, const Communicator*> by_key_;
+};
+
 /// Stands for a request that has been started.
 struct Ticket {
   std::uint32_t post = 0; // of a message
@@ -114,9 +131,10 @@ public:
   Recording& recording() { return recording_; }
 
   Membership world(Rank rank) const { return {&recording_.communicators.front(), rank}; }
-  /// The same members with the same `key` give the same communicator. Keys are not negative.
-  const Communicator& communicator(std::vector<Rank> members, std::int64_t key);
-  static Membership membership(const Communicator& communicator, Rank rank);
+  /// The same members give the same roster.
+  Roster& roster(const std::vector<Rank>& members);
+  /// The same roster with the same `key` gives the same communicator.
+  Membership membership(Roster& roster, std::int64_t key, Rank rank);
 
   /// Refuses mismatched collectives and an empty region.
   Recording finish();
@@ -133,7 +151,7 @@ private:
   Region region_;
   Recording recording_;
   std::vector<RankBuilder> ranks_;
-  std::map<std::pair<std::int64_t, std::vector<Rank>>, const Communicator*> known_;
+  std::map<std::vector<Rank>, Roster> rosters_;
   std::map<const Communicator*, const Communicator*> twins_;
   std::vector<std::vector<std::size_t>> digests_; // of the collectives called, by communicator and position
   std::set<std::string, std::less<>> phases_;

@@ -1,7 +1,5 @@
 #include "workloads/traces/native_calls.hpp"
 
-#include <boost/container_hash/hash.hpp>
-
 #include "sim/collectives/algorithms.hpp"
 
 namespace fabricast::traces {
@@ -100,10 +98,14 @@ NativeCalls::Request& NativeCalls::live_request(std::int64_t number) {
 
 void NativeCalls::communicator(Arguments& arguments) {
   const std::string_view name = arguments.take("a name");
-  std::vector<Rank> members = parse_members(arguments.take("its members"), builder_.ranks());
+  const std::string_view members = arguments.take("its members");
+  Roster*& roster = rosters_[std::string(members)];
+  if (roster == nullptr) {
+    roster = &builder_.roster(parse_members(members, builder_.ranks()));
+  }
   const std::int64_t id = arguments.whole_or("id", -1, 0, most_number);
-  const std::int64_t key = id >= 0 ? id : most_number + ++declared_[boost::hash_value(members)];
-  communicators_[std::string(name)] = Builder::membership(builder_.communicator(std::move(members), key), rank_);
+  const std::int64_t key = id >= 0 ? id : most_number + ++declared_[roster];
+  communicators_[std::string(name)] = builder_.membership(*roster, key, rank_);
 }
 
 void NativeCalls::lane(Arguments& arguments) {

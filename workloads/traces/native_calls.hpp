@@ -9,10 +9,13 @@
 
 namespace fabricast::traces {
 
+using RostersByText = std::unordered_map<std::string, Roster*>;
+
 /// Reads the lines of one rank's section of our own format.
 class NativeCalls {
 public:
-  NativeCalls(Builder& builder, Rank rank) : builder_(builder), rank_(rank), calls_(builder.rank(rank)) {}
+  NativeCalls(Builder& builder, RostersByText& rosters, Rank rank)
+      : builder_(builder), rosters_(rosters), rank_(rank), calls_(builder.rank(rank)) {}
 
   void read(Arguments& arguments, std::uint32_t line);
 
@@ -45,6 +48,7 @@ private:
   void collective(Arguments& arguments, CollectiveKind kind, bool blocks);
 
   Builder& builder_;
+  RostersByText& rosters_;
   Rank rank_;
   RankBuilder& calls_;
   std::uint32_t line_ = 0;
@@ -52,7 +56,7 @@ private:
   std::string phase_;
   std::map<std::string, Membership, std::less<>> communicators_{{"world", builder_.world(rank_)}};
   decltype(communicators_)::iterator world_ = communicators_.begin();
-  std::map<std::size_t, std::int64_t> declared_; // how often, by a hash of the members
+  std::map<const Roster*, std::int64_t> declared_; // how often
   std::unordered_map<std::int64_t, Request> requests_;
   std::unordered_map<std::int64_t, std::int32_t> channels_;
   std::vector<Ticket> awaited_;

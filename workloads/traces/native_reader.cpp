@@ -133,7 +133,7 @@ private:
     }
     recorded.file = path;
     recorded.host = arguments.find("host").value_or("");
-    calls_.emplace(*builder_, rank);
+    calls_.emplace(*builder_, rosters_, rank);
     stage_ = Stage::body;
   }
 
@@ -145,6 +145,7 @@ private:
     calls_.reset();
     trace_.parts.push_back(builder_->finish());
     builder_.emplace(ranks_, region_);
+    rosters_.clear();
     stage_ = Stage::header;
   }
 
@@ -161,6 +162,7 @@ private:
   Stage stage_ = Stage::start;
   Rank ranks_ = 0;
   std::optional<Builder> builder_;
+  RostersByText rosters_;
   std::optional<NativeCalls> calls_;
 };
 

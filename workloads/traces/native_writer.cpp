@@ -8,10 +8,12 @@
 namespace fabricast::traces {
 namespace {
 
+using MemberTexts = std::map<const Communicator*, std::string>;
+
 /// Writes one rank's section. A group becomes a request number, which its requests share.
 class RankWriter {
 public:
-  explicit RankWriter(TextOutput& output) : output_(output) {}
+  RankWriter(TextOutput& output, MemberTexts& members) : output_(output), members_(members) {}
 
   void write_lane(Stream<Operation> operations) {
     live_groups_.clear();
@@ -80,7 +82,11 @@ private:
     const Communicator& communicator = *collective.communicator;
     const auto [entry, is_new] = names_.try_emplace(&communicator, names_.size());
     if (is_new) {
-      output_.print("comm c{} {} id={}\n", entry->second, members_text(communicator.members), communicator.id);
+      std::string& members = members_[&communicator];
+      if (members.empty()) {
+        members = members_text(communicator.members);
+      }
+      output_.print("comm c{} {} id={}\n", entry->second, members, communicator.id);
     }
     output_.print("{} comm=c{}", name_of(collective.kind), entry->second);
     key("bytes", collective.bytes);
@@ -97,14 +103,16 @@ private:
   }
 
   TextOutput& output_;
+  MemberTexts& members_;
   std::set<Group> live_groups_;
   std::map<const Communicator*, std::size_t> names_;
 };
 
 void write_ranks(const Program& program, TextOutput& output) {
+  MemberTexts members;
   for (Rank rank = 0; rank < program.ranks(); ++rank) {
     output.print("\nrank {}\n", rank);
-    RankWriter writer(output);
+    RankWriter writer(output, members);
     for (int lane = 0; lane < program.lanes(); ++lane) {
       if (lane > 0) {
         output.print("lane {}\n", lane);

@@ -51,13 +51,17 @@ Bytes block_bytes(const Otf2Event& event, const Membership& within) {
   return as_size(bytes);
 }
 
-/// By communicator, the size of each collective as its first member saw it. The others follow, since totals round.
-using CollectiveSizes = std::map<const Communicator*, std::vector<Bytes>>;
+/// What the ranks read so far have shown.
+struct Shared {
+  std::map<std::uint32_t, Roster*> rosters; // by the archive's communicator
+  /// The size of each collective as its first member saw it. The others follow, since totals round.
+  std::map<const Communicator*, std::vector<Bytes>> sizes;
+};
 
 class RankReader {
 public:
-  RankReader(Otf2Archive& archive, Builder& builder, CollectiveSizes& sizes, Rank rank)
-      : archive_(archive), builder_(builder), calls_(builder.rank(rank)), sizes_(sizes), rank_(rank) {}
+  RankReader(Otf2Archive& archive, Builder& builder, Shared& shared, Rank rank)
+      : archive_(archive), builder_(builder), calls_(builder.rank(rank)), shared_(shared), rank_(rank) {}
 
   void read() {
     const auto take_in_place = [this](const Otf2Event& event) {
@@ -230,7 +234,7 @@ private:
     using enum CollectiveKind;
     const bool is_rooted = call.kind == bcast || call.kind == reduce || (call.kind >= gather && call.kind <= scatterv);
     call.root = is_rooted ? peer_of(event) : 0;
-    std::vector<Bytes>& sizes = sizes_[within.communicator];
+    std::vector<Bytes>& sizes = shared_.sizes[within.communicator];
     const std::size_t index = collectives_seen_[within.communicator]++;
     if (index == sizes.size()) {
       sizes.push_back(block_bytes(event, within));
@@ -250,27 +254,34 @@ private:
     return std::nullopt;
   }
 
+  Roster& roster(std::uint32_t reference) {
+    const std::vector<Rank>& members = archive_.communicators.at(reference).members;
+    if (members.empty()) {
+      return builder_.roster({rank_});
+    }
+    Roster*& known = shared_.rosters[reference];
+    known = known != nullptr ? known : &builder_.roster(members);
+    return *known;
+  }
+
   const Membership& membership(std::uint32_t reference) {
     Membership& known = memberships_[reference];
     if (known.communicator == nullptr) {
-      const std::vector<Rank>& members = archive_.communicators.at(reference).members;
-      known =
-          Builder::membership(builder_.communicator(members.empty() ? std::vector{rank_} : members, reference), rank_);
+      known = builder_.membership(roster(reference), reference, rank_);
     }
     return known;
   }
 
   std::int32_t peer_of(const Otf2Event& event) {
     const auto peer = static_cast<Rank>(std::min<std::uint32_t>(event.peer, most_ranks));
-    return archive_.communicators.at(event.reference).peers_are_global
-               ? Builder::membership(*membership(event.reference).communicator, peer).position
-               : peer;
+    return archive_.communicators.at(event.reference).peers_are_global ? roster(event.reference).position_of(peer)
+                                                                       : peer;
   }
 
   Otf2Archive& archive_;
   Builder& builder_;
   RankBuilder& calls_;
-  CollectiveSizes& sizes_;
+  Shared& shared_;
   Rank rank_;
   std::uint32_t line_ = 0;
   std::uint64_t ticks_ = std::numeric_limits<std::uint64_t>::max(); // no time passes before the first event
@@ -291,12 +302,12 @@ Recording read_otf2(const std::string& anchor, const Region& region) {
   Otf2Archive archive(anchor);
   Builder builder(static_cast<Rank>(archive.processes.size()), region);
   builder.recording().has_times = true;
-  CollectiveSizes sizes;
+  Shared shared;
   const std::string folder = anchor.substr(0, anchor.rfind(".otf2"));
   for (Rank rank = 0; rank < builder.ranks(); ++rank) {
     builder.recording().ranks[rank].file = fmt::format("{}/{}.evt", folder, archive.processes[rank].location);
     builder.recording().ranks[rank].host = archive.processes[rank].host;
-    RankReader(archive, builder, sizes, rank).read();
+    RankReader(archive, builder, shared, rank).read();
   }
   return builder.finish();
 }

@@ -40,7 +40,7 @@ Trace read_trace(const std::string& path, const Region& region) {
     constexpr std::size_t otf2_magic_at = 2;
     if (lines.head().find("OTF2") != otf2_magic_at) {
       throw InputError(
-          "{}: this is neither UTF-8 text nor an OTF2 anchor file; unpack an archive, save text as UTF-8, and give "
+          "{}: this is neither UTF-8 text nor an OTF2 anchor file; unpack an archive, save it as UTF-8, and give "
           "GOAL as text",
           path);
     }
