@@ -67,8 +67,8 @@ int main(int count, char** words) {
   if (count != 4) {
     return EXIT_FAILURE;
   }
-  const int ranks = atoi(words[2]);
-  const int steps = atoi(words[3]);
+  const int ranks = (int)strtol(words[2], NULL, 10);
+  const int steps = (int)strtol(words[3], NULL, 10);
   OTF2_Archive* archive = OTF2_Archive_Open(words[1], "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
                                             OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
   const OTF2_FlushCallbacks flush = {always_flush, NULL};

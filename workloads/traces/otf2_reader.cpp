@@ -186,7 +186,8 @@ private:
 
   void add_call(std::string_view name, Seconds took) {
     calls_.begin(line_, activity_of_call(), took);
-    std::vector<Ticket> awaited;
+    awaited_.clear();
+    bool leaves_request = false;
     for (const Otf2Event& event : events_) {
       std::optional<Ticket> ticket;
       if (starts_late_request(event)) {
@@ -195,15 +196,18 @@ private:
       } else if (event.kind <= Kind::send_started) {
         ticket = start(event, name);
       } else if (const auto started = requests_.extract(event.request)) {
-        awaited.push_back(started.mapped());
+        awaited_.push_back(started.mapped());
       }
       if (ticket && event.kind >= Kind::send_started) {
         requests_[event.request] = *ticket;
+        leaves_request = true;
       } else if (ticket) {
-        awaited.push_back(*ticket);
+        awaited_.push_back(*ticket);
       }
     }
-    calls_.wait(awaited);
+    if (!awaited_.empty() || !leaves_request) { // an empty wait carries the time of a call that did nothing
+      calls_.wait(awaited_);
+    }
   }
 
   /// Returns what there is to wait for.
@@ -291,6 +295,7 @@ private:
   bool has_finalized_ = false;
   std::vector<Otf2Event> events_;     // of the call in progress
   std::deque<Otf2Event> completions_; // of the requests yet to start
+  std::vector<Ticket> awaited_;       // by the call in progress
   std::unordered_map<std::uint64_t, Ticket> requests_;
   std::map<std::uint32_t, Membership> memberships_;
   std::map<const Communicator*, std::size_t> collectives_seen_;
