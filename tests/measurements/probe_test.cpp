@@ -8,11 +8,11 @@
 namespace fabricast::test {
 namespace {
 
-/// Root, few cores, and no network but the loopback.
+/// Root, few cores, and no network but the loopback. Open MPI 5 refuses the loopback as an option, and needs none.
 const std::string open_mpi =
-    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 HWLOC_COMPONENTS=-gl OPENBLAS_NUM_THREADS=1 timeout 200 "
-    "mpirun.openmpi --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo "
-    "--mca btl_vader_single_copy_mechanism none --mca mpi_yield_when_idle 1 ";
+    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo HWLOC_COMPONENTS=-gl "
+    "OPENBLAS_NUM_THREADS=1 timeout 200 mpirun.openmpi --oversubscribe --bind-to none --mca pml ob1 "
+    "--mca btl self,vader --mca btl_vader_single_copy_mechanism none --mca mpi_yield_when_idle 1 ";
 
 // MPICH's switch for taking the odd and the even ranks of one computer for two nodes.
 const std::string two_nodes =

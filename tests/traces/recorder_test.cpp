@@ -10,7 +10,8 @@ const std::string programs = shell_word(FABRICAST_SOURCE_DIR "/tests/traces/prog
 const std::string mpi_environment =
     "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_pml=ob1 "
     "OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo "
-    "OMPI_MCA_mpi_yield_when_idle=1 UCX_TLS=self,sm HWLOC_COMPONENTS=-gl OPENBLAS_NUM_THREADS=1";
+    "OMPI_MCA_mpi_yield_when_idle=1 UCX_TLS=self,sm HWLOC_COMPONENTS=-gl OPENBLAS_NUM_THREADS=1 "
+    "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"; // as Open MPI 5 spells it
 
 /// A folder with the kit's recorder, built for one MPI.
 class Studio : public Desk {
