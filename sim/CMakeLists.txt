@@ -28,6 +28,8 @@ add_library(fabricast_sim STATIC
   nccl/pipeline.cpp
   nccl/tuning.cpp
   network/fair_share.cpp
+  network/fair_share_paths.cpp
+  network/fair_share_solving.cpp
   network/link_filter.cpp
   replay/connections.cpp
   replay/options.cpp

@@ -1,170 +1,17 @@
+// The events: starts and ends of flows, and the agenda of links that they change.
+
 #include "sim/network/fair_share.hpp"
 
 #include <algorithm>
-#include <bitset>
-#include <cmath>
 #include <utility>
 
 namespace fabricast {
 namespace {
 
-/// Rates, or byte counts, closer than this in relative terms are the same.
-constexpr double rounding = 1e-10;
-
-/// Parts of the tolerance: what a flow may get by starting early, and how far a level and a booking may lag each other.
-constexpr double early_part = 0.05;
-constexpr double slack_part = 0.4;
-
 /// A smaller relative drift is never solved for: chasing it would carry every event across the whole network.
 constexpr double least_drift = 1e-6;
 
-/// Data that is staged in a memory may cross a link twice.
-bool may_repeat_a_link(std::span<const LinkId> route) {
-  constexpr std::size_t bits = 256; // ids that agree in these bits only cost a count that finds no repeat
-  std::bitset<bits> seen;
-  for (const LinkId link : route) {
-    if (seen[static_cast<std::size_t>(link) % bits]) {
-      return true;
-    }
-    seen[static_cast<std::size_t>(link) % bits] = true;
-  }
-  return false;
-}
-
 } // namespace
-
-// Links and paths
-
-FairShare::FairShare(std::span<const Link> links, double tolerance)
-    : specs_(links), tolerance_(tolerance), filter_(links) {
-  for (const Link& link : links) {
-    add_link(link);
-  }
-}
-
-LinkId FairShare::add_link(const Link& link) {
-  loads_.push_back({.bandwidth = link.bandwidth, .spare = link.bandwidth, .least_spare = -rounding * link.bandwidth});
-  services_.push_back({.kind = link.kind});
-  agenda_places_.push_back(none);
-  return static_cast<LinkId>(loads_.size() - 1);
-}
-
-void FairShare::add_path(PathId id, std::span<const LinkId> route, Seconds now) {
-  now_ = now;
-  if (id == std::ssize(paths_)) {
-    paths_.append(1);
-    end_places_.append(1);
-    spells_.append(1);
-    backlogs_.add_path();
-  }
-  PathState& path = paths_[id];
-  routes_.assign(path.route, route);
-  path.ceiling = ceiling_for(route);
-  for (const LinkId link : route) {
-    if (const LinkId guard = filter_.note(link, route); guard != none) {
-      extend_members_of(guard);
-    }
-  }
-  path.hops = 0;
-  path.may_repeat_a_link = may_repeat_a_link(route);
-  find_new_hops(path);
-  expect_hops(path);
-}
-
-LinkId FairShare::ceiling_for(std::span<const LinkId> route) {
-  BytesPerSecond narrowest = unlimited;
-  Limit limit;
-  for (const LinkId link : route) {
-    narrowest = std::min(narrowest, specs_[link].bandwidth);
-    limit = specs_[link].flow_limit < limit.rate ? Limit{link, specs_[link].flow_limit} : limit;
-  }
-  if (limit.rate >= narrowest) {
-    return none;
-  }
-  const Cause kind = specs_[limit.link].kind;
-  for (auto id = static_cast<LinkId>(specs_.size()); id < std::ssize(loads_); ++id) {
-    if (loads_[id].level == limit.rate && services_[id].kind == kind) {
-      return id;
-    }
-  }
-  const LinkId id = add_link({.kind = kind});
-  loads_[id].level = limit.rate;
-  return id;
-}
-
-/// Adds to the path's hops the links that have begun to matter, and returns those.
-inline std::span<const LinkId> FairShare::find_new_hops(PathState& path) {
-  const std::span<LinkId> others = routes_[path.route].subspan(path.hops);
-  std::size_t found = 0;
-  for (LinkId& link : others) {
-    if (filter_.matters(link)) {
-      std::swap(link, others[found++]);
-    }
-  }
-  path.hops += found;
-  return others.first(found);
-}
-
-/// Books the paths that are busy on a link on their new hops. An idle path finds its own when it next starts.
-void FairShare::extend_members_of(LinkId id) {
-  drop_past_members(loads_[id]);
-  for (std::size_t place = 0; place < loads_[id].members.size; ++place) {
-    const PathId member = members_[loads_[id].members][place].path;
-    PathState& path = paths_[member];
-    const std::span<const LinkId> hops = find_new_hops(path);
-    enter(member, hops);
-    rebook(hops, {}, path.booking, path.smallest_bytes);
-  }
-}
-
-inline void FairShare::enter(PathId id, std::span<const LinkId> hops) {
-  const Member member{id, spells_[id]};
-  for (const LinkId hop : hops) {
-    Load& link = loads_[hop];
-    if (link.members.size == Lists<Member>::room(link.members)) {
-      drop_past_members(link);
-      members_.reserve(link.members, std::size_t{2} * link.members.size);
-    }
-    members_.push_back(link.members, member);
-  }
-}
-
-/// The path stays on its links' lists until they are next read: finding it there would cost a cache miss for each.
-inline void FairShare::leave(PathId id) {
-  ++spells_[id];
-  --busy_paths_;
-  for (const LinkId hop : hops_of(paths_[id])) {
-    if (Load& link = loads_[hop]; link.flows == 0) {
-      link.members.size = 0;
-      link.spare = link.bandwidth; // sheds rounding errors
-      link.fastest = 0;
-      link.smallest_bytes = unlimited;
-    }
-  }
-}
-
-void FairShare::drop_past_members(Load& link) {
-  const std::span<Member> members = members_[link.members];
-  std::size_t kept = 0;
-  for (const Member member : members) { // without a branch, which could not be predicted
-    members[kept] = member;
-    kept += spells_[member.path] == member.spell ? 1 : 0;
-  }
-  link.members.size = kept;
-}
-
-// Starts and ends
-
-template <class Rate>
-FairShare::Limit FairShare::tightest(const PathState& path, Rate rate_on) const {
-  Limit limit{path.ceiling, path.ceiling == none ? unlimited : loads_[path.ceiling].level};
-  for (const LinkId hop : hops_of(path)) {
-    const BytesPerSecond rate = rate_on(loads_[hop]);
-    limit.link ^= (limit.link ^ hop) & -static_cast<LinkId>(rate < limit.rate); // without a branch
-    limit.rate = std::min(limit.rate, rate);
-  }
-  return limit;
-}
 
 void FairShare::start(FlowId flow, PathId id, double bytes, Seconds now) {
   now_ = now;
@@ -203,7 +50,7 @@ bool FairShare::admits_early(PathId id, double bytes, Seconds lead) const {
 }
 
 /// The owner must have been touched. While a path has none, `offset_bytes` is minus the bytes served to it.
-inline void FairShare::adopt(PathId id, LinkId owner) {
+void FairShare::adopt(PathId id, LinkId owner) {
   PathState& path = paths_[id];
   Service& service = services_[owner];
   path.offset_bytes += service.served_bytes;
@@ -211,7 +58,7 @@ inline void FairShare::adopt(PathId id, LinkId owner) {
 }
 
 /// Sets the path's owner, number of flows and rate, on all of its hops.
-inline void FairShare::book(PathState& path, const Booking& booking) {
+void FairShare::book(PathState& path, const Booking& booking) {
   const std::span<const LinkId> hops = hops_of(path);
   const auto count_as_owned = [&](const Booking& owned, int sign) { // what a link owns is not booked on it
     if (owned.flows > 0) {
@@ -245,6 +92,29 @@ void FairShare::rebook(std::span<const LinkId> hops, Booking before, Booking aft
       stirred_.push_back(hop);
     }
   }
+}
+
+/// The path stays on its links' lists until they are next read: finding it there would cost a cache miss for each.
+inline void FairShare::leave(PathId id) {
+  ++spells_[id];
+  --busy_paths_;
+  for (const LinkId hop : hops_of(paths_[id])) {
+    if (Load& link = loads_[hop]; link.flows == 0) {
+      link.members.size = 0;
+      link.spare = link.bandwidth; // sheds rounding errors
+      link.fastest = 0;
+      link.smallest_bytes = unlimited;
+    }
+  }
+}
+
+/// A running majority vote, by time, on the class of link that has owned the path. The blamed class gains while it
+/// owns the path, and loses while another does; so its lead is the time since `blame_tied_at`, or until then.
+Cause FairShare::blame(PathState& path) const {
+  if (path.blame_tied_at <= now_) {
+    path.blamed = services_[path.booking.owner].kind;
+  }
+  return path.blamed;
 }
 
 std::span<const FairShare::Ended> FairShare::step() {
@@ -289,128 +159,8 @@ void FairShare::end_flows(LinkId owner) {
   } while (ends.least() <= reached);
 }
 
-// Solving
-
-/// Shares out one link exactly, given the levels of the others.
-void FairShare::solve(LinkId id) {
-  ++solves_;
-  Load& link = loads_[id];
-  Service& service = services_[id];
-  const BytesPerSecond true_overload = gather_claims(id) - link.bandwidth;
-  const BytesPerSecond level = fill(link.bandwidth);
-
-  link.fastest = 0;
-  link.smallest_bytes = unlimited;
-  service.slowest = unlimited;
-  service.misplaced_bytes = 0;
-  bool is_settled = true;
-  for (const auto [member, flows, elsewhere] : claims_) {
-    PathState& path = paths_[member];
-    const Booking due{elsewhere.rate < level ? elsewhere.link : id, flows, std::min(elsewhere.rate, level)};
-    if (due.owner != path.booking.owner) {
-      hand_over(member, due);
-    } else if (std::abs(due.rate - path.booking.rate) >= slack_part * tolerance_ * due.rate) {
-      book(path, due);
-    } else {
-      const auto booked = static_cast<float>(path.booking.rate);
-      link.fastest = std::max(link.fastest, booked);
-      link.smallest_bytes = std::min(link.smallest_bytes, path.smallest_bytes);
-      service.slowest = due.owner == id ? std::min(service.slowest, booked) : service.slowest;
-      continue;
-    }
-    is_settled = false;
-  }
-  if (is_settled) { // solving again would change nothing either, until the next booking
-    link.smallest_bytes = unlimited;
-  }
-  // While it owned nothing, the link let too much through, unless outdated bookings only made it seem so.
-  if (service.debt_bytes > 0 && link.owned > 0) {
-    service.served_bytes -= service.debt_bytes * std::clamp(true_overload / service.overload, 0.0, 1.0) / link.flows;
-  }
-  service.debt_bytes = 0;
-}
-
-/// Finds what limits each of the link's paths elsewhere, and returns the sum of their present rates.
-BytesPerSecond FairShare::gather_claims(LinkId id) {
-  Load& link = loads_[id];
-  drop_past_members(link);
-  const std::span<const Member> members = members_[link.members];
-  if (outgrows_cache()) {
-    expect_members(members);
-  }
-  BytesPerSecond carried = 0;
-  claims_.clear();
-  const BytesPerSecond own_level = std::exchange(link.level, unlimited); // so that it is no path's other limit
-  for (const Member& member : members) {
-    const PathState& path = paths_[member.path];
-    const LinkId owner = path.booking.owner; // if that is another link, it looks after the path's limits
-    const Limit limit =
-        owner == id ? tightest(path, [](const Load& hop) { return hop.level; }) : Limit{owner, loads_[owner].level};
-    carried += path.booking.flows * (owner == id ? own_level : limit.rate);
-    claims_.push_back({member.path, path.booking.flows, limit});
-    if (limit.link != none) {
-      prefetch(services_[limit.link]);
-    }
-  }
-  link.level = own_level;
-  return carried;
-}
-
-void FairShare::expect_members(std::span<const Member> members) const {
-  for (const Lead lead : {Lead::far, Lead::middle, Lead::near}) {
-    for (const Member& member : members) {
-      expect(member.path, lead);
-    }
-  }
-}
-
-/// The level at which the claims use up `bandwidth`; unlimited if they cannot.
-BytesPerSecond FairShare::fill(BytesPerSecond bandwidth) {
-  // Each pass leaves out the claims that are limited below the last pass's level, which can only raise it.
-  for (BytesPerSecond level = 0;;) {
-    BytesPerSecond left = bandwidth;
-    double sharers = 0;
-    for (const Claim& claim : claims_) {
-      const bool limited = claim.elsewhere.rate < level;
-      left -= limited ? claim.elsewhere.rate * claim.flows : 0;
-      sharers += limited ? 0 : claim.flows;
-    }
-    if (sharers == 0) {
-      return unlimited;
-    }
-    if (left / sharers <= level) {
-      return level;
-    }
-    level = left / sharers;
-  }
-}
-
-void FairShare::hand_over(PathId id, const Booking& booking) {
-  PathState& path = paths_[id];
-  touch(path.booking.owner);
-  Service& former = services_[path.booking.owner];
-  ends_[former.ends].erase(end_places_[id], mover(end_places_));
-  path.offset_bytes -= former.served_bytes;
-  if ((blame(path) == former.kind) != (path.blamed == services_[booking.owner].kind)) {
-    path.blame_tied_at = 2 * now_ - path.blame_tied_at; // the same lead, which now runs the other way
-  }
-  book(path, booking);
-  adopt(id, booking.owner);
-}
-
-/// A running majority vote, by time, on the class of link that has owned the path. The blamed class gains while it
-/// owns the path, and loses while another does; so its lead is the time since `blame_tied_at`, or until then.
-inline Cause FairShare::blame(PathState& path) const {
-  if (path.blame_tied_at <= now_) {
-    path.blamed = services_[path.booking.owner].kind;
-  }
-  return path.blamed;
-}
-
-// The agenda
-
 /// Brings the link's counters up to now; this must come before any change to its level.
-inline void FairShare::touch(LinkId id) {
+void FairShare::touch(LinkId id) {
   Service& service = services_[id];
   if (service.touched) {
     return;
@@ -441,7 +191,8 @@ inline Seconds FairShare::reckon(Load& link, Service& service) {
       return service.next_end;
     }
     service.drift = static_cast<float>(std::max(link.fastest - link.level, link.level - service.slowest));
-    service.overload = service.debt_bytes = 0;
+    const BytesPerSecond lent = link.level * link.owned - link.spare; // by the floor in `level_with`
+    service.overload = static_cast<float>(std::max(0.0, lent - rounding * link.bandwidth));
     const BytesPerSecond slack = slack_part * tolerance_ * link.level * link.owned;
     link.least_spare = link.spare - slack;
     link.most_spare = link.spare + slack;

@@ -15,7 +15,8 @@ namespace fabricast {
 /// booked, in equal parts, to the flows that it owns: their rate is its *level*, and one counter of bytes served
 /// tells when each ends. So a start or an end takes effect on its bottleneck at once. What lags is the bookings and
 /// the choice of owner. A link is *solved* to renew them, when the rates on it have been off for long enough to
-/// misplace `tolerance` of its smallest message.
+/// misplace `tolerance` of its smallest message. What it carried beyond its bandwidth meanwhile is a *debt*, which the
+/// flows that it owns then pay back.
 ///
 /// A limit on each flow's rate is a *ceiling*: an extra link with a fixed level, which owns paths but is not booked.
 class FairShare {
@@ -65,6 +66,13 @@ public:
   std::int64_t solves() const { return solves_; }
 
 private:
+  /// Rates, or byte counts, closer than this in relative terms are the same.
+  static constexpr double rounding = 1e-10;
+
+  /// Parts of the tolerance: what a flow may get by starting early, and how far a level and a booking may differ.
+  static constexpr double early_part = 0.1;
+  static constexpr double slack_part = 0.8;
+
   struct Booking {
     LinkId owner = none;
     std::int32_t flows = 0;
@@ -207,5 +215,16 @@ private:
   std::vector<Claim> claims_;
   std::vector<Ended> ended_;
 };
+
+template <class Rate>
+FairShare::Limit FairShare::tightest(const PathState& path, Rate rate_on) const {
+  Limit limit{path.ceiling, path.ceiling == none ? unlimited : loads_[path.ceiling].level};
+  for (const LinkId hop : hops_of(path)) {
+    const BytesPerSecond rate = rate_on(loads_[hop]);
+    limit.link ^= (limit.link ^ hop) & -static_cast<LinkId>(rate < limit.rate); // without a branch
+    limit.rate = std::min(limit.rate, rate);
+  }
+  return limit;
+}
 
 } // namespace fabricast

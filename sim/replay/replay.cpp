@@ -6,9 +6,9 @@
 #include "sim/replay/lane.hpp"
 #include "sim/replay/meetings.hpp"
 #include "sim/replay/options.hpp"
+#include "sim/replay/poster.hpp"
 #include "sim/replay/summary.hpp"
 #include "sim/replay/tracer.hpp"
-#include "sim/replay/transport.hpp"
 
 namespace fabricast {
 namespace {
@@ -42,6 +42,7 @@ public:
         inboxes_(ledgers_),
         meetings_(ledgers_, inboxes_),
         transport_(allocation, library_.protocol, *network_, ledgers_, inboxes_),
+        poster_(allocation, library_, transport_, ledgers_, inboxes_),
         lanes_(static_cast<std::size_t>(program.ranks()) * lanes_per_rank_),
         extras_(lanes_.size()) {
     if (program.has_wildcards()) {
@@ -202,8 +203,8 @@ private:
 
   void perform(Lane& lane, const op::Receive& receive) {
     const InboxId inbox = inbox_of(id_of(lane), receive.one_by_one ? Use::one_by_one : Use::group, receive.group);
-    post_receive(lane,
-                 {.envelope = {receive.from, lane.rank, receive.tag}, .inbox = inbox, .tag_mask = receive.tag_mask});
+    poster_.receive(lane,
+                    {.envelope = {receive.from, lane.rank, receive.tag}, .inbox = inbox, .tag_mask = receive.tag_mask});
   }
 
   void perform(Lane& lane, const op::Wait& wait) { wait_at(lane, inbox_of(id_of(lane), Use::group, wait.group)); }
@@ -291,7 +292,7 @@ private:
     const std::int32_t tag = -1 - lane.communicator->id;
     if (step.from >= 0) {
       const InboxId head_inbox = step.then == Step::Then::wait_for_head ? inbox_of(id, Use::heads) : none;
-      post_receive(lane, {.envelope = {members[step.from], lane.rank, tag}, .inbox = id, .head_inbox = head_inbox});
+      poster_.receive(lane, {.envelope = {members[step.from], lane.rank, tag}, .inbox = id, .head_inbox = head_inbox});
     }
     if (step.to >= 0) {
       const PartsId pipeline = step.chunk_bytes > 0 ? transport_.open_pipeline(step.chunk_bytes, step.relays) : none;
@@ -331,48 +332,7 @@ private:
     if (tracer_) [[unlikely]] {
       tracer_->watcher.message(send.envelope.from, send.envelope.to, send.bytes, send.repeats);
     }
-    lane.sending_since = std::min(lane.sending_since, lane.clock - lane.network_streak);
-    Seconds overhead = library_.protocol.send_overhead;
-    send.is_eager |= !synchronous && send.pipeline == none && transport_.is_eager(send.envelope, send.bytes);
-    if (send.is_eager) {
-      overhead += static_cast<double>(send.bytes) / library_.protocol.eager_copy_rate;
-    }
-    if (send.is_eager && static_cast<double>(send.bytes) <= library_.protocol.buffered_eager_limit_bytes) {
-      send.inbox = none;
-    } else if (send.inbox != none) {
-      inboxes_.await(send.inbox);
-    }
-    lane.spend_overhead(overhead * send.repeats * lane.noise(jitter_));
-    send.is_send = true;
-    post(lane, send);
-  }
-
-  void post_receive(Lane& lane, Post&& receive) {
-    inboxes_.await(receive.inbox);
-    post(lane, receive);
-  }
-
-  void post(Lane& lane, Post& request) {
-    --lane.posts_left;
-    // Equal rounds are folded from exchanges in which the peers take turns.
-    const Rank peer = request.is_send ? request.envelope.to : request.envelope.from;
-    const Rank before = std::exchange(lane.last_peer, peer);
-    const int turns = request.repeats - (before == peer || before == none ? 1 : 0);
-    lane.spend_overhead(turns * library_.protocol.peer_overhead);
-    request.time = lane.clock;
-    request.ledger = ledgers_.share(lane.ledger);
-    if (library_.is_nccl() && request.is_send) {
-      add_nccl_costs(request);
-    }
-    transport_.post(request);
-  }
-
-  void add_nccl_costs(Post& send) {
-    const nccl::Hop hop(allocation_, library_.protocol, allocation_.seats[send.envelope.from].endpoint,
-                        allocation_.seats[send.envelope.to].endpoint);
-    send.efficiency *= static_cast<float>(hop.efficiency);
-    send.time += hop.proxy_latency * send.repeats;
-    ledgers_.edit(send.ledger)[Cause::latency] += hop.proxy_latency * send.repeats;
+    poster_.send(lane, send, synchronous);
   }
 
   void wait_at(Lane& lane, InboxId inbox) {
@@ -413,6 +373,7 @@ private:
   Inboxes inboxes_;
   Meetings meetings_;
   Transport transport_;
+  Poster poster_;
   std::vector<Lane> lanes_;
   std::vector<Extras> extras_; // by lane
   std::map<std::pair<Rank, std::int32_t>, Seconds> cores_free_at_;
