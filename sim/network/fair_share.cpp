@@ -11,10 +11,16 @@ namespace {
 /// A smaller relative drift is never solved for: chasing it would carry every event across the whole network.
 constexpr double least_drift = 1e-6;
 
+/// A link that is a little too narrow misplaces less than the tolerance, and its flows would end with the debt unpaid.
+/// So one that is overloaded by this part of its bandwidth is solved by the time its smallest message is half through.
+constexpr double notable_overload = 0.01;
+constexpr double latest_solve_part = 0.5;
+
 } // namespace
 
 void FairShare::start(FlowId flow, PathId id, double bytes, Seconds now) {
   now_ = now;
+  tolerance_.count_start();
   PathState& path = paths_[id];
   if (path.booking.flows == 0) {
     find_new_hops(path);
@@ -45,7 +51,7 @@ void FairShare::start(FlowId flow, PathId id, double bytes, Seconds now) {
 }
 
 bool FairShare::admits_early(PathId id, double bytes, Seconds lead) const {
-  const BytesPerSecond allowed = early_part * tolerance_ * bytes / lead;
+  const BytesPerSecond allowed = early_part * tolerance_.part() * bytes / lead;
   return allowed > lowest_level_ && tightest(paths_[id], [](const Load& link) { return link.level; }).rate < allowed;
 }
 
@@ -169,7 +175,10 @@ void FairShare::touch(LinkId id) {
   touched_.push_back(id);
   const Seconds elapsed = now_ - std::exchange(service.updated, now_);
   service.misplaced_bytes += static_cast<float>(service.drift * elapsed);
-  service.debt_bytes += static_cast<float>(service.overload * elapsed);
+  if (service.overload > 0) {
+    service.overloaded_for = (service.debt_bytes > 0 ? service.overloaded_for : 0) + static_cast<float>(elapsed);
+    service.debt_bytes += static_cast<float>(service.overload * elapsed);
+  }
   service.served_bytes = service.ends.size == 0 ? 0 : service.served_bytes + loads_[id].level * elapsed;
 }
 
@@ -193,7 +202,7 @@ inline Seconds FairShare::reckon(Load& link, Service& service) {
     service.drift = static_cast<float>(std::max(link.fastest - link.level, link.level - service.slowest));
     const BytesPerSecond lent = link.level * link.owned - link.spare; // by the floor in `level_with`
     service.overload = static_cast<float>(std::max(0.0, lent - rounding * link.bandwidth));
-    const BytesPerSecond slack = slack_part * tolerance_ * link.level * link.owned;
+    const BytesPerSecond slack = slack_part * tolerance_.part() * link.level * link.owned;
     link.least_spare = link.spare - slack;
     link.most_spare = link.spare + slack;
   } else {
@@ -214,7 +223,10 @@ inline Seconds FairShare::reckon(Load& link, Service& service) {
     service.drift = service.misplaced_bytes = 0;
     return service.next_end;
   }
-  const double allowed_bytes = std::max(0.0, tolerance_ * link.smallest_bytes - service.misplaced_bytes);
+  if (service.overload > notable_overload * link.bandwidth) {
+    service.drift = std::max(service.drift, static_cast<float>(tolerance_.part() * link.fastest / latest_solve_part));
+  }
+  const double allowed_bytes = std::max(0.0, tolerance_.part() * link.smallest_bytes - service.misplaced_bytes);
   return std::min(service.next_end, now_ + allowed_bytes / service.drift);
 }
 

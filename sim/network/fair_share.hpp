@@ -27,7 +27,7 @@ public:
     Cause limit;
   };
 
-  FairShare(std::span<const Link> links, double tolerance);
+  FairShare(std::span<const Link> links, Tolerance tolerance);
 
   void expect_route(std::span<const LinkId> route) const {
     for (const LinkId link : route) {
@@ -70,8 +70,8 @@ private:
   static constexpr double rounding = 1e-10;
 
   /// Parts of the tolerance: what a flow may get by starting early, and how far a level and a booking may differ.
-  static constexpr double early_part = 0.1;
-  static constexpr double slack_part = 0.8;
+  static constexpr double early_part = 0.05;
+  static constexpr double slack_part = 0.4;
 
   struct Booking {
     LinkId owner = none;
@@ -126,7 +126,8 @@ private:
     float slowest = unlimited; // no booking of an owned path is below this rate
     float drift = 0;           // how far a booked rate may be from the true one
     float misplaced_bytes = 0;
-    float overload = 0;        // a rate
+    float overload = 0;        // a rate, going by the bookings
+    float overloaded_for = 0;  // seconds, since the debt began
     float debt_bytes = 0;      // carried beyond its bandwidth, and still to be taken from owned flows
     PathId next_to_end = none; // a hint: the top of `ends`
     Cause kind = Cause::fabric;
@@ -187,7 +188,7 @@ private:
   }
 
   std::span<const Link> specs_;
-  double tolerance_;
+  Tolerance tolerance_;
   LinkFilter filter_;
 
   // By link: the platform's, then the ceilings. What is read at random, and alone, is kept apart to stay in cache.

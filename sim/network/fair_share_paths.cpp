@@ -23,7 +23,7 @@ bool may_repeat_a_link(std::span<const LinkId> route) {
 
 } // namespace
 
-FairShare::FairShare(std::span<const Link> links, double tolerance)
+FairShare::FairShare(std::span<const Link> links, Tolerance tolerance)
     : specs_(links), tolerance_(tolerance), filter_(links) {
   for (const Link& link : links) {
     add_link(link);

@@ -15,6 +15,7 @@ void FairShare::solve(LinkId id) {
   Service& service = services_[id];
   const BytesPerSecond true_overload = gather_claims(id) - link.bandwidth;
   const BytesPerSecond level = fill(link.bandwidth);
+  tolerance_.count_solve(claims_.size());
 
   link.fastest = 0;
   link.smallest_bytes = unlimited;
@@ -26,7 +27,7 @@ void FairShare::solve(LinkId id) {
     const Booking due{elsewhere.rate < level ? elsewhere.link : id, flows, std::min(elsewhere.rate, level)};
     if (due.owner != path.booking.owner) {
       hand_over(member, due);
-    } else if (std::abs(due.rate - path.booking.rate) >= slack_part * tolerance_ * due.rate) {
+    } else if (std::abs(due.rate - path.booking.rate) >= slack_part * tolerance_.part() * due.rate) {
       book(path, due);
     } else {
       const auto booked = static_cast<float>(path.booking.rate);
@@ -42,8 +43,8 @@ void FairShare::solve(LinkId id) {
   }
   // The link has let too much through, unless outdated bookings only made it seem so.
   if (service.debt_bytes > 0 && link.owned > 0) {
-    const double true_part = service.overload > 0 ? std::clamp(true_overload / service.overload, 0.0, 1.0) : 1;
-    service.served_bytes -= service.debt_bytes * true_part / link.flows;
+    const double true_bytes = std::max(0.0, true_overload) * service.overloaded_for;
+    service.served_bytes -= std::min<double>(service.debt_bytes, true_bytes) / link.flows;
   }
   service.debt_bytes = 0;
 }

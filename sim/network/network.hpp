@@ -5,6 +5,7 @@
 
 #include "sim/allocation.hpp"
 #include "sim/containers/prefetch.hpp"
+#include "sim/network/tolerance.hpp"
 
 namespace fabricast {
 
@@ -46,8 +47,8 @@ public:
   virtual std::int64_t solves() const { return 0; }
 };
 
-/// Our model, as a plug-in of SimGrid's engine. See FairShare for `tolerance`.
-std::unique_ptr<Network> make_fast_network(std::span<const Link> links, double tolerance);
+/// Our model, as a plug-in of SimGrid's engine.
+std::unique_ptr<Network> make_fast_network(std::span<const Link> links, Tolerance tolerance);
 
 /// SimGrid's own solver: the exact reference.
 std::unique_ptr<Network> make_reference_network(std::span<const Link> links);

@@ -1,7 +1,5 @@
 #include "sim/replay/options.hpp"
 
-#include <algorithm>
-
 #include "sim/replay.hpp"
 
 namespace fabricast {
@@ -15,24 +13,30 @@ const Parameter library_option{"library",
                                0,
                                {"openmpi", "mpich", "nccl"}};
 
-} // namespace
-
-const Parameter algorithm_option{"algorithm", "Forces a collective algorithm, such as pairwise or ring"};
-const Parameter solver_option{
-    "solver", "Our network model, or SimGrid's own as the exact reference", "fast", {}, 0, 0, {"fast", "simgrid"}};
 const Parameter tolerance_option{
     "tolerance",
     "Part of a message that the fast solver may misplace before it solves a link again; 0 solves at every event. "
-    "By default it grows with the job, from 0.1% at 64 ranks to 20% at 900 and beyond",
+    "By default it grows with the job, from 0.1% at 64 ranks to 20% at 900 and beyond, but stays within 1% "
+    "while that costs little",
     "",
     Dimension::fraction,
     0,
     1};
 
-double default_tolerance(Rank ranks) {
-  // Errors average out over many ranks, and a small job is quick at any tolerance. docs/speed.md has the measurements.
-  const double size = ranks / 2000.0;
-  return std::min(size * size, 0.2);
+enum class Solver { fast, simgrid };
+
+} // namespace
+
+const Parameter algorithm_option{"algorithm", "Forces a collective algorithm, such as pairwise or ring"};
+const Parameter solver_option{
+    "solver", "Our network model, or SimGrid's own as the exact reference", "fast", {}, 0, 0, {"fast", "simgrid"}};
+
+std::unique_ptr<Network> make_network(const Options& options, std::span<const Link> links, Rank ranks) {
+  if (options.choice<Solver>(solver_option) != Solver::fast) {
+    return make_reference_network(links);
+  }
+  const std::optional<double> given = options.number(tolerance_option);
+  return make_fast_network(links, given ? Tolerance(*given) : Tolerance::for_job(ranks));
 }
 
 const Parameter& seed_parameter() {

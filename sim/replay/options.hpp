@@ -1,16 +1,14 @@
 #pragma once
 
-#include "sim/allocation.hpp"
+#include "sim/network/network.hpp"
 #include "sim/parameter.hpp"
 
 namespace fabricast {
 
-enum class Solver { fast, simgrid };
-
 extern const Parameter algorithm_option;
 extern const Parameter solver_option;
-extern const Parameter tolerance_option;
 
-double default_tolerance(Rank ranks);
+/// The solver that the options ask for.
+std::unique_ptr<Network> make_network(const Options& options, std::span<const Link> links, Rank ranks);
 
 } // namespace fabricast

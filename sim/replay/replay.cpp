@@ -35,10 +35,7 @@ public:
         jitter_(allocation.noise.jitter),
         library_(library_name(options, allocation.device), allocation),
         selector_(library_, allocation, options.text(algorithm_option)),
-        network_(options.choice<Solver>(solver_option) == Solver::fast
-                     ? make_fast_network(allocation.links,
-                                         options.number(tolerance_option).value_or(default_tolerance(program.ranks())))
-                     : make_reference_network(allocation.links)),
+        network_(make_network(options, allocation.links, program.ranks())),
         inboxes_(ledgers_),
         meetings_(ledgers_, inboxes_),
         transport_(allocation, library_.protocol, *network_, ledgers_, inboxes_),

@@ -10,7 +10,7 @@ namespace {
 
 class FastNetwork final : public Network {
 public:
-  FastNetwork(std::span<const Link> links, double tolerance) : sharing_(links, tolerance) {}
+  FastNetwork(std::span<const Link> links, Tolerance tolerance) : sharing_(links, tolerance) {}
 
   void add_path(PathId path, std::span<const LinkId> links) override { sharing_.add_path(path, links, now_); }
   void expect_route(std::span<const LinkId> links) const override { sharing_.expect_route(links); }
@@ -78,7 +78,7 @@ void FastNetwork::run(NetworkClient& client) {
 
 } // namespace
 
-std::unique_ptr<Network> make_fast_network(std::span<const Link> links, double tolerance) {
+std::unique_ptr<Network> make_fast_network(std::span<const Link> links, Tolerance tolerance) {
   return std::make_unique<FastNetwork>(links, tolerance);
 }
 

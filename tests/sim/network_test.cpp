@@ -85,6 +85,18 @@ TEST_CASE("a 4:1 taper makes an exchange between leaves four times as long, and 
   });
 }
 
+TEST_CASE("a link that is too narrow by less than the tolerance still carries no more than its bandwidth") {
+  Script script(16);
+  for (Rank rank = 0; rank < 8; ++rank) {
+    transfer(script, rank, rank + 8, megabyte);
+  }
+  Tree tree({.nodes = 16, .spines = 1});
+  for (Link& link : tree.links) {
+    link.bandwidth *= link.kind == Cause::fabric ? 8 * 0.85 : 1;
+  }
+  CHECK(run(wait_everywhere(script), tree, {{"tolerance", "20%"}}).time == near(100e-6 / 0.85 + 4e-6, 0.005));
+}
+
 TEST_CASE("small messages that are long gone cause no more solves") {
   Script script(24);
   for (Rank from = 0; from < 24; ++from) {
