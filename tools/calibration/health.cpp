@@ -125,9 +125,9 @@ Verdict judge(Suspect suspect, const std::vector<Comparison>& rows, const Indice
 
 /// The witnesses that links limit and that are quick to simulate, on the platform of the slowest.
 Indices panel_of(const std::vector<Comparison>& rows, Indices witnesses) {
-  std::ranges::stable_partition(witnesses, [&](std::size_t row) { // only a simple test can refute a fault
-    return is_alarming(rows[row]) || !rows[row].simulated.is_collective;
-  });
+  // Only a simple test can refute a fault.
+  std::stable_partition(witnesses.begin(), witnesses.end(),
+                        [&](std::size_t row) { return is_alarming(rows[row]) || !rows[row].simulated.is_collective; });
   Indices panel;
   std::size_t slow = 0;
   std::map<std::pair<Cause, std::string>, std::size_t> sound;
