@@ -40,6 +40,7 @@ add_library(fabricast_sim STATIC
   replay/trails.cpp
   replay/transport.cpp
   replay/transport_flows.cpp
+  replay/wildcards.cpp
   simgrid/engine.cpp
   simgrid/fast_network.cpp
   simgrid/reference_network.cpp)

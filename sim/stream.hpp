@@ -6,18 +6,25 @@
 namespace fabricast {
 
 /// A lazy sequence, written as a coroutine that says `co_yield item`. It holds a small frame and no stack.
-/// To splice in another: `for (Stream<T> part = other(); const T* item = part.next();) co_yield *item;`
+/// `co_yield other_stream` splices in one that has not begun, and its items then cost no more than one's own.
 template <class Item>
 class Stream {
 public:
   struct promise_type {
     const Item* item = nullptr;
+    std::coroutine_handle<promise_type> inner; // just spliced in
+    std::coroutine_handle<promise_type> outer; // goes on when this one ends
 
     Stream get_return_object() { return Stream(Handle::from_promise(*this)); }
     std::suspend_always initial_suspend() noexcept { return {}; }
     std::suspend_always final_suspend() noexcept { return {}; }
     std::suspend_always yield_value(const Item& next) noexcept {
       item = &next;
+      return {};
+    }
+    std::suspend_always yield_value(Stream&& part) noexcept {
+      item = nullptr;
+      inner = std::exchange(part.handle_, {});
       return {};
     }
     void return_void() { item = nullptr; }
@@ -31,8 +38,8 @@ public:
     return *this;
   }
   ~Stream() {
-    if (handle_) {
-      handle_.destroy();
+    while (handle_) {
+      leave();
     }
   }
 
@@ -42,14 +49,29 @@ public:
 
   /// The next item, valid until the following call; null at the end, after which it must not be called again.
   const Item* next() {
-    handle_.resume();
-    return handle_.promise().item;
+    for (;;) {
+      handle_.resume();
+      promise_type& promise = handle_.promise();
+      if (promise.item != nullptr) [[likely]] {
+        return promise.item;
+      }
+      if (promise.inner) {
+        promise.inner.promise().outer = handle_;
+        handle_ = std::exchange(promise.inner, {});
+      } else if (promise.outer) {
+        leave();
+      } else {
+        return nullptr;
+      }
+    }
   }
 
 private:
   using Handle = std::coroutine_handle<promise_type>;
   explicit Stream(Handle handle) : handle_(handle) {}
-  Handle handle_;
+  void leave() { std::exchange(handle_, handle_.promise().outer).destroy(); }
+
+  Handle handle_; // the innermost
 };
 
 } // namespace fabricast

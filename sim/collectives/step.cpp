@@ -17,12 +17,8 @@ Bytes Call::pieces(int first, int count) const {
 }
 
 Steps in_turn(Steps first, Steps second) {
-  while (const Step* step = first.next()) {
-    co_yield *step;
-  }
-  while (const Step* step = second.next()) {
-    co_yield *step;
-  }
+  co_yield std::move(first);
+  co_yield std::move(second);
 }
 
 } // namespace fabricast

@@ -55,9 +55,7 @@ Step flow(const Plan& plan, int to, Bytes bytes, std::size_t parts, int from) {
 Steps in_lock_step(Seconds before, Steps flows, Seconds after) {
   co_yield Step::pause(before);
   co_yield Step::wait(Step::Then::meet);
-  while (const Step* step = flows.next()) {
-    co_yield *step;
-  }
+  co_yield std::move(flows);
   co_yield Step::wait();
   co_yield Step::wait(Step::Then::meet);
   co_yield Step::pause(after);

@@ -26,6 +26,16 @@ CASES = {  # with their seeds: step-by-step exchanges are chaotic, and need many
         "fft --size 1024 --direction forward --platform a100-pcie --nodes 128 --library openmpi --exchange p2p",
         3,
     ),
+    "FFT, bricks, p2p": (f"{FFT} --layout bricks --exchange p2p", 12),
+    "FFT, 4000 nodes, pairwise": ("fft --size 1000 --ranks 4000 --ranks-per-node 1 --algorithm pairwise", 6),
+    "All-to-all, 1009 nodes, linear": (
+        "alltoall --ranks 1009 --ranks-per-node 1 --bytes 64KiB --algorithm linear --iterations 1",
+        2,
+    ),
+    "Allreduce, 1000 ranks": ("allreduce --ranks 1000 --ranks-per-node 10 --bytes 4MiB", 4),
+    "Ring shift, 20,003 ranks": ("sendrecv --ranks 20003 --bytes 1MiB", 2),
+    "Allreduce, 512 GPU nodes, NCCL": ("allreduce --platform a100-sxm4 --nodes 512 --bytes 1GiB", 2),
+    "Allgather, 256 GPU nodes, NCCL": ("allgather --platform a100-pcie --nodes 256 --bytes 256MiB", 2),
 }
 
 

@@ -80,11 +80,11 @@ public:
         co_yield problem_.ns_per_element ? Operation(ember_work(done + 2 == 2 * steps))
                                          : op::Compute{in_footprint(local_work(stage, rank))};
       } else if (step % 2 == 0 && stage.reshape) {
-        for (Stream<Operation> part = reshape(*stage.reshape, rank, forward); const Operation* next = part.next();) {
-          if (!problem_.ns_per_element || !std::holds_alternative<op::Compute>(*next)) {
-            co_yield *next;
-          }
+        Stream<Operation> part = reshape(*stage.reshape, rank, forward);
+        if (problem_.ns_per_element) {
+          part = without_compute(std::move(part));
         }
+        co_yield std::move(part);
       }
       if (problem_.ns_per_element && (done + 1) % steps == 0) {
         co_yield op::Collective{CollectiveKind::barrier, &world_, rank};
@@ -93,6 +93,14 @@ public:
   }
 
 private:
+  static Stream<Operation> without_compute(Stream<Operation> operations) {
+    while (const Operation* next = operations.next()) {
+      if (!std::holds_alternative<op::Compute>(*next)) {
+        co_yield *next;
+      }
+    }
+  }
+
   Stream<Operation> reshape(const Reshape& reshape, Rank rank, bool forward) const {
     Share share = reshape.share(rank);
     if (!forward) {

@@ -56,9 +56,8 @@ Stream<Round> binary_rounds(Line line, Load load, std::int32_t times) {
   for (std::int32_t done = 0; done < times; done += repeats) {
     if (place >= core) {
       co_yield Round{place - core, load.part_bytes, load.parts_add_up && place == core ? 0 : nobody, repeats};
-      for (Stream<Round> tree = tree_rounds(place, core, line.size() - core, load.result_bytes, load.result_bytes);
-           const Round* round = load.parts_add_up ? tree.next() : nullptr;) {
-        co_yield *round;
+      if (load.parts_add_up) {
+        co_yield tree_rounds(place, core, line.size() - core, load.result_bytes, load.result_bytes);
       }
       co_yield Round{.from = place - core, .repeats = repeats};
       continue;
@@ -81,9 +80,7 @@ Stream<Round> long_rounds(Line line, Bytes bytes) {
   const int size = line.size();
   const int place = line.place();
   const Bytes piece = (bytes + size - 1) / size;
-  for (Stream<Round> tree = tree_rounds(place, 0, size, piece, piece * size); const Round* round = tree.next();) {
-    co_yield *round;
-  }
+  co_yield tree_rounds(place, 0, size, piece, piece * size);
   // Neighbours pair off in turn on an even ring. On an odd one they cannot, and the pieces go round one way.
   const int turns = size % 2 == 0 ? 2 : 1;
   for (int round = 0; round < (line.folds_rounds ? std::min(turns, size - 1) : size - 1); ++round) {
@@ -121,15 +118,11 @@ Stream<Operation> serve_next_then_roll(Line line, Bytes bytes) {
   const int place = line.place();
   if (place <= 1) {
     const Round whole = place == 0 ? Round{1, bytes} : Round{.from = 0};
-    for (Stream<Operation> part = play(line, only(whole)); const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield play(line, only(whole));
   }
   if (place != 1) {
     line.skips_next = true;
-    for (Stream<Operation> part = spread_and_roll(line, bytes); const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield spread_and_roll(line, bytes);
   }
 }
 

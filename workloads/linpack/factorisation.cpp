@@ -74,10 +74,7 @@ Stream<Operation> Factorisation::computation(Rank rank) const {
         co_yield op::Await{panels_arrived};
       }
       const std::int64_t pending = std::min<std::int64_t>(k, depth) * problem_.nb;
-      for (Stream<Operation> part = panel_work(step, pending, k == last, habits_.inverts);
-           const Operation* next = part.next();) {
-        co_yield *next;
-      }
+      co_yield panel_work(step, pending, k == last, habits_.inverts);
     }
     if (k == last) {
       break;

@@ -62,9 +62,7 @@ Code nvidia_code(bool has_nvlink) {
 
 Stream<Operation> refine(const Matrix& matrix, Rank rank, std::int64_t corrections) {
   for (std::int64_t pass = 0; pass <= corrections; ++pass) {
-    for (Stream<Operation> part = refinement_pass(matrix, rank); const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield refinement_pass(matrix, rank);
   }
 }
 

@@ -50,14 +50,10 @@ private:
       const Step step = schedule_.step(cell, k);
       for (std::int64_t pending = std::max<std::int64_t>(0, k - depth_); step.forms_l && pending < k; ++pending) {
         const Step earlier = schedule_.step(cell, pending);
-        for (Stream<Operation> part = apply(cell, earlier, step.width, {}); const Operation* next = part.next();) {
-          co_yield *next;
-        }
+        co_yield apply(cell, earlier, step.width, {});
       }
       if (step.forms_l && !host_factors_) {
-        for (Stream<Operation> part = factor(cell, step); const Operation* next = part.next();) {
-          co_yield *next;
-        }
+        co_yield factor(cell, step);
       }
       co_yield op::Signal{panels};
       if (waits_for_panel(step)) {
@@ -65,10 +61,7 @@ private:
       }
       if (k >= depth_ && step.columns > 0) {
         const Step oldest = schedule_.step(cell, k - depth_);
-        for (Stream<Operation> part = apply(cell, oldest, step.columns, split(oldest, step));
-             const Operation* next = part.next();) {
-          co_yield *next;
-        }
+        co_yield apply(cell, oldest, step.columns, split(oldest, step));
         if (on_cpu_ && !rolls_panels() && depth_ > 0 && oldest.rows > 0) {
           co_yield op::Compute{update(oldest, std::min(oldest.width, step.columns), slices_lost), Cause::packing};
         }
@@ -84,9 +77,7 @@ private:
     const double u_bytes = 1.0 * panel.width * columns * arithmetic_.element_bytes;
     const double own_pivot_rows = 1.0 * panel.width / problem_.grid.a;
     co_yield op::Compute{{.memory_bytes = 2 * (u_bytes + own_pivot_rows * columns * cache_line_bytes)}, Cause::packing};
-    for (Stream<Operation> part = swap(cell, panel, columns); const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield swap(cell, panel, columns);
     co_yield op::Compute{{KernelKind::gemm, arithmetic_.panels, 1.0 * panel.width * panel.width * columns, 2 * u_bytes,
                           std::min<double>(panel.width, columns)}};
     const bool shared = spilled.on_host + spilled.streamed > 0;
@@ -131,10 +122,7 @@ private:
     const Line line{cell.down_column->members, cell.row, step.owner_row, pivot_tag, folds_rounds()};
     const Load rows_sent{.result_bytes = (2 * step.width + pivot_header_elements) * arithmetic_.element_bytes,
                          .part_bytes = (step.width + pivot_header_elements) * arithmetic_.element_bytes};
-    for (Stream<Operation> part = binary_exchange(line, rows_sent, static_cast<std::int32_t>(step.width));
-         const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield binary_exchange(line, rows_sent, static_cast<std::int32_t>(step.width));
     if (host_factors_ && bytes > 0) {
       co_yield op::Copy{bytes, Device::gpu};
     }
@@ -146,14 +134,10 @@ private:
       const Step step = schedule_.step(cell, k);
       co_yield op::Await{panels};
       if (step.forms_l && host_factors_) {
-        for (Stream<Operation> part = factor(cell, step); const Operation* next = part.next();) {
-          co_yield *next;
-        }
+        co_yield factor(cell, step);
       }
       if (problem_.grid.b > 1) {
-        for (Stream<Operation> part = broadcast(cell, step); const Operation* next = part.next();) {
-          co_yield *next;
-        }
+        co_yield broadcast(cell, step);
       }
       co_yield op::Signal{panel_done, on_cpu_ && !waits_for_panel(step)};
     }

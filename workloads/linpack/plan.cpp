@@ -35,13 +35,9 @@ public:
 
 private:
   Stream<Operation> factorise_and_solve(Rank rank) const {
-    for (Stream<Operation> part = lu_->operations(rank, 0); const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield lu_->operations(rank, 0);
     co_yield op::Mark{};
-    for (Stream<Operation> part = method_.solve(matrix_, rank); const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield method_.solve(matrix_, rank);
   }
 
   const Method& method_;

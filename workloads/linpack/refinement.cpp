@@ -61,9 +61,7 @@ Stream<Operation> triangular_solve(const Matrix& matrix, Rank rank, int way, Byt
       const Relay link = row == k ? Relay{holder(k, k - way), holder(k + way, k), 0.5 * width * width}
                                   : Relay{holder(k, k), holder(row, row), 1.0 * height * width};
       rest -= row == k ? 0 : height;
-      for (Stream<Operation> part = relay(rank, link, height, element_bytes); const Operation* next = part.next();) {
-        co_yield *next;
-      }
+      co_yield relay(rank, link, height, element_bytes);
     }
     if (rest > 0) {
       co_yield apply_factors(1.0 * rest * width, element_bytes);
@@ -74,10 +72,7 @@ Stream<Operation> triangular_solve(const Matrix& matrix, Rank rank, int way, Byt
 
 Stream<Operation> refinement_pass(const Matrix& matrix, Rank rank) {
   for (int way = 1; way >= -1; way -= 2) {
-    for (Stream<Operation> part = triangular_solve(matrix, rank, way, matrix_element_bytes);
-         const Operation* next = part.next();) {
-      co_yield *next;
-    }
+    co_yield triangular_solve(matrix, rank, way, matrix_element_bytes);
   }
   const Cell cell = matrix.cell_of(rank);
   const std::int64_t rows = matrix.rows().held(cell.row);
