@@ -114,9 +114,11 @@ class PageTest(unittest.TestCase):
     def press(self, within, name):
         """The button with that text or description."""
         self.find(within).find_element(By.XPATH, f".//button[. = '{name}' or @aria-label = '{name}']").click()
+        settle()
 
     def pick(self, selector, index):
         Select(self.find(selector)).select_by_index(index)
+        settle()
 
     def pointer(self, selector, across=0.5, down=0.5):
         """Actions that start with the pointer at these shares of an element's width and height."""
