@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Fabricast VERSION 0.2.0 LANGUAGES C CXX
+project(Fabricast VERSION 0.3.0 LANGUAGES C CXX
   DESCRIPTION "Predicts how long communication-bound codes take on a cluster")
 
 option(FABRICAST_PYTHON "Build the Python module" ON)

@@ -115,7 +115,21 @@ private:
   Entries entries_;
 };
 
-using Heap = HeapOf<LargeVector<HeapEntry>>;
+/// Starts three entries into a cache line, so that the four children of each entry share one.
+class SiblingsInLine {
+public:
+  std::size_t size() const { return entries_.size() - gap; }
+  HeapEntry* begin() const { return entries_.begin() + gap; }
+  void push_back(HeapEntry entry) { entries_.push_back(entry); }
+  HeapEntry pop_back() { return entries_.pop_back(); }
+
+private:
+  static constexpr std::size_t gap = cache_line_bytes / sizeof(HeapEntry) - 1;
+
+  LargeVector<HeapEntry> entries_{gap};
+};
+
+using Heap = HeapOf<SiblingsInLine>;
 
 /// Many small heaps, each named by a List.
 class Heaps {

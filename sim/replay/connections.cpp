@@ -1,7 +1,9 @@
 #include "sim/replay/connections.hpp"
 
+#include <climits>
 #include <map>
 
+#include "sim/containers/prefetch.hpp"
 #include "sim/dice.hpp"
 
 namespace fabricast {
@@ -25,14 +27,25 @@ Connections::Connections(const Allocation& allocation) : capacity_(allocation.co
   nics_.resize(numbers.size());
 }
 
-bool Connections::Nic::misses(std::int64_t pair, std::size_t capacity) {
-  holds.resize(bits_per_connection * capacity);
-  const std::size_t bit = (scatter(pair) >> 32) * holds.size() >> 32;
-  if (holds[bit]) {
+std::size_t Connections::bit_of(Rank from, Rank to) const {
+  return (scatter(std::int64_t{from} * most_ranks + to) >> 32) * (bits_per_connection * capacity_) >> 32;
+}
+
+void Connections::expect(Rank from, Rank to) const {
+  if (!nic_of_.empty() && !nics_[nic_of_[from]].holds.empty()) {
+    prefetch_at(&nics_[nic_of_[from]].holds[bit_of(from, to) / CHAR_BIT]);
+  }
+}
+
+bool Connections::Nic::misses(std::size_t bit, std::size_t capacity) {
+  holds.resize(bits_per_connection * capacity / CHAR_BIT);
+  std::uint8_t& byte = holds[bit / CHAR_BIT];
+  const auto mask = static_cast<std::uint8_t>(1U << bit % CHAR_BIT);
+  if ((byte & mask) != 0) {
     return false;
   }
   if (held < capacity) {
-    holds[bit] = true;
+    byte |= mask;
     ++held;
     return false;
   }

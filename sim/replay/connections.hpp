@@ -10,19 +10,22 @@ class Connections {
 public:
   explicit Connections(const Allocation& allocation);
 
+  void expect(Rank from, Rank to) const;
   /// For a message that leaves its node.
   bool misses(Rank from, Rank to) {
-    return !nic_of_.empty() && nics_[nic_of_[from]].misses(std::int64_t{from} * most_ranks + to, capacity_);
+    return !nic_of_.empty() && nics_[nic_of_[from]].misses(bit_of(from, to), capacity_);
   }
 
 private:
   struct Nic {
-    std::vector<bool> holds; // by a hash of the pair: an exact set would add a cache miss to every message
+    std::vector<std::uint8_t> holds; // bits, by a hash of the pair: an exact set would be slower
     std::size_t held = 0;
     std::size_t missed = 0;
 
-    bool misses(std::int64_t pair, std::size_t capacity);
+    bool misses(std::size_t bit, std::size_t capacity);
   };
+
+  std::size_t bit_of(Rank from, Rank to) const;
 
   std::size_t capacity_;
   std::vector<std::int32_t> nic_of_; // by rank; empty where nothing can miss

@@ -62,6 +62,9 @@ public:
     }
     if (inbox.pending == 0 && inbox.waiter != none) {
       ledgers_.expect(inbox.is_queue ? arrival.ledger : inbox.last.ledger);
+      if (inbox.is_queue) {
+        prefetch(queued_[inbox.queue.first]);
+      }
       woken.push_back(std::exchange(inbox.waiter, none));
     }
   }

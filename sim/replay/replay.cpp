@@ -146,10 +146,13 @@ private:
       std::swap(running_, inboxes_.woken);
       for (const LaneId id : running_) {
         prefetch(lanes_[id]);
+        prefetch(extras_[id].inboxes);
       }
       for (const LaneId id : running_) {
         const Lane& lane = lanes_[id];
         prefetch_at<5 * cache_line_bytes>(lane.steps ? lane.steps.frame() : lane.operations.frame());
+        prefetch_at(extras_[id].inboxes.data());
+        ledgers_.expect(lane.ledger);
       }
       for (const LaneId id : running_) {
         advance(lanes_[id]);

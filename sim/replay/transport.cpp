@@ -24,6 +24,7 @@ void Transport::match_posts() {
   for (const Post& post : posts_) {
     unmatched_.expect(post.envelope);
     if (post.is_send) {
+      connections_.expect(post.envelope.from, post.envelope.to);
       paths_.ask({allocation_.seats[post.envelope.from].endpoint, allocation_.seats[post.envelope.to].endpoint});
     }
   }

@@ -34,7 +34,7 @@ install_header(tools/api/fabricast.hpp "")
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Fabricast)
-write_basic_package_version_file(FabricastConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(FabricastConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT FabricastTargets NAMESPACE Fabricast:: DESTINATION ${package_folder})
 install(FILES FabricastConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/FabricastConfigVersion.cmake DESTINATION ${package_folder})
 install(DIRECTORY example/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples/halo)
