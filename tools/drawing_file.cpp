@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "platforms/temporary_file.hpp"
 #include "sim/errors.hpp"
+#include "sim/temporary_file.hpp"
 #include "tools/output_files.hpp"
 #include "tools/worker.hpp"
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "platforms/options.hpp"
-#include "platforms/temporary_file.hpp"
 #include "sim/errors.hpp"
+#include "sim/temporary_file.hpp"
 #include "tools/format/render.hpp"
 #include "tools/format/text.hpp"
 #include "tools/output_files.hpp"

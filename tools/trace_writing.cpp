@@ -1,11 +1,11 @@
 #include "tools/trace_writing.hpp"
 
+#include "sim/temporary_file.hpp"
 #include "tools/format/text.hpp"
 #include "tools/output_files.hpp"
 #include "tools/run.hpp"
 #include "tools/worker.hpp"
 #include "workloads/forecast.hpp"
-#include "workloads/traces/scratch_file.hpp"
 #include "workloads/traces/writers.hpp"
 
 namespace fabricast {
@@ -49,7 +49,7 @@ WrittenTrace write_trace(Job job, const std::string& path) {
   if (compress && format == TraceFormat::simgrid) {
     throw InputError("SimGrid cannot read a compressed trace; leave '.gz' off the name");
   }
-  const traces::ScratchFile text;
+  const TemporaryFile text;
   const int ranks = std::stoi(in_worker([&] {
     return std::to_string(write_text(job, format, {text.descriptor(), compress}));
   }));

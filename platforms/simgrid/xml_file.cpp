@@ -9,8 +9,8 @@
 #include <simgrid/s4u/Engine.hpp>
 
 #include "platforms/input.hpp"
-#include "platforms/temporary_file.hpp"
 #include "sim/simgrid/engine.hpp"
+#include "sim/temporary_file.hpp"
 
 namespace fabricast {
 namespace {

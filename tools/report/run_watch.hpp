@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "platforms/temporary_file.hpp"
 #include "sim/replay.hpp"
+#include "sim/temporary_file.hpp"
 #include "tools/job.hpp"
 #include "tools/report/detail.hpp"
 

@@ -1,9 +1,8 @@
 #include "tools/study/notebook.hpp"
 
 #include <set>
-#include <sstream>
 
-#include "platforms/temporary_file.hpp"
+#include "sim/temporary_file.hpp"
 #include "tools/study/batches.hpp"
 
 namespace fabricast::study {
@@ -21,29 +20,30 @@ std::vector<Finding> Notebook::run(std::string_view stage, const std::vector<Tri
   std::size_t done = distinct.size() - waiting.size();
   progress(stage, done, distinct.size());
   // Results wait on disk until all have run: the larger this process grows, the longer each worker takes to fork.
+  struct Spooled {
+    std::size_t trial = 0;
+    std::int64_t offset = 0;
+    std::size_t bytes = 0;
+  };
   TemporaryFile spool;
-  std::vector<std::size_t> spooled;
-  spool.fill([&](std::FILE* stream) {
-    attempt_all(trials, waiting, [&](std::size_t index, const std::string& text) {
-      fingerprints_.check_unchanged(trials[index]);
-      const Finding finding = decode_finding(text);
-      if (finding.result) {
-        std::fputs((text + '\n').c_str(), stream);
-        spooled.push_back(index);
-      } else {
-        findings[names[index]] = finding;
-      }
-      if (on_finding) {
-        on_finding(names[index], finding);
-      }
-      progress(stage, ++done, distinct.size());
-    });
+  std::vector<Spooled> spooled;
+  attempt_all(trials, waiting, [&](std::size_t index, const std::string& text) {
+    fingerprints_.check_unchanged(trials[index]);
+    const Finding finding = decode_finding(text);
+    if (finding.result) {
+      spooled.push_back({index, spool.append(text), text.size()});
+    } else {
+      findings[names[index]] = finding;
+    }
+    if (on_finding) {
+      on_finding(names[index], finding);
+    }
+    progress(stage, ++done, distinct.size());
   });
-  std::istringstream lines(spool.read());
-  std::string line;
-  for (const std::size_t index : spooled) {
-    std::getline(lines, line);
-    findings[names[index]] = decode_finding(line);
+  for (const auto& [index, offset, bytes] : spooled) {
+    std::string text(bytes, '\0');
+    spool.read(offset, text);
+    findings[names[index]] = decode_finding(text);
   }
   std::vector<Finding> found;
   found.reserve(names.size());

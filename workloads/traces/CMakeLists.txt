@@ -18,7 +18,6 @@ add_library(fabricast_traces STATIC
   record.cpp
   recording.cpp
   region.cpp
-  scratch_file.cpp
   simgrid_fields.cpp
   simgrid_reader.cpp
   simgrid_writer.cpp

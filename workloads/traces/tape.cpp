@@ -117,7 +117,7 @@ void Tape::append(Track& track, const Record& record) {
     track.blocks_.push_back({track.tail_});
   } else {
     if (!file_) {
-      file_ = std::make_unique<ScratchFile>();
+      file_ = std::make_unique<TemporaryFile>();
     }
     track.blocks_.push_back({"", file_->append(track.tail_), track.tail_.size()});
   }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/temporary_file.hpp"
 #include "workloads/traces/record.hpp"
-#include "workloads/traces/scratch_file.hpp"
 
 namespace fabricast::traces {
 
@@ -57,7 +57,7 @@ public:
 
 private:
   std::size_t bytes_in_memory_ = 0;
-  std::unique_ptr<ScratchFile> file_;
+  std::unique_ptr<TemporaryFile> file_;
 };
 
 } // namespace fabricast::traces
