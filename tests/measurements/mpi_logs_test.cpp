@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <regex>
+
 #include "tests/measurements/shelf.hpp"
 #include "tools/run.hpp"
 
@@ -157,6 +160,19 @@ TEST_CASE("an MPI log that is cut anywhere gives only its complete rows") {
   CHECK_MENTIONS(left_out(read_text(pairs.substr(0, pairs.size() - 6), ":nodes=2")), "line 6: the row is cut off");
   CHECK(read_text(pairs.substr(0, pairs.size() - 1), ":nodes=2").measurements.size() == 2);
   CHECK_MENTIONS(left_out(read_text(imb.substr(0, imb.find("# Benchmarking Biband")), ":nodes=2")), "did not finish");
+}
+
+TEST_CASE("a log with decimal commas gives the same rows, and one with thousands separators says what it lost") {
+  const std::string said = ":nodes=2:ranks=8";
+  for (const std::string& text : {pairs, broadcast, imb}) {
+    const std::string german = std::regex_replace(text, std::regex(R"((\d)\.(\d))"), "$1,$2");
+    const MeasurementFile plain = read_text(text, said);
+    const MeasurementFile file = read_text(german, said);
+    CHECK(std::ranges::equal(file.measurements, plain.measurements, {}, &Measurement::measured_s,
+                             &Measurement::measured_s));
+    CHECK(file.left_out == plain.left_out);
+  }
+  CHECK_MENTIONS(left_out(read_text(changed(pairs, "\n2000", "\n2,000"), said)), "line 6: the comma");
 }
 
 TEST_CASE("perftest's megabyte is binary, and its jobs have no MPI protocol") {

@@ -121,7 +121,8 @@ TEST_CASE("a log reads the same behind any launcher's labels, and a decimal comm
   }
   const std::string mxp = "OpenMxP - a run\nn=4096 b=256 r=1 c=1\nLU factorization 2.75 sec\n";
   CHECK(read_text(mxp).measurements.at(0).measured_s == 2.75);
-  CHECK_MENTIONS(refusal_of(changed(mxp, "2.75", "2,75")), "nothing usable");
+  CHECK(read_text(changed(mxp, "2.75", "2,75")).measurements.at(0).measured_s == 2.75);
+  CHECK_MENTIONS(refusal_of(changed(mxp, "2.75", "2,750")), "nothing usable");
 }
 
 TEST_CASE("regressions give each CPU's median product, and MPI timings half of each round trip") {

@@ -44,6 +44,8 @@ std::vector<Cell> read_matrix(Log& log, std::size_t title) {
       if (const std::optional<double> value = number_in(words[index + 1])) {
         cells.push_back(
             {line, Scanner(words[0]).integer().value_or(0), Scanner(columns[index]).integer().value_or(0), *value});
+      } else if (words[index + 1] != "N/A") {
+        log.leave_out(line, "a cell is not a plain number");
       }
     }
   }

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "platforms/import/labels.hpp"
+#include "tools/measurements/table.hpp"
 #include "tools/run.hpp"
 
 namespace fabricast::measuring {
@@ -43,7 +44,7 @@ bool Log::is_cut(std::size_t line) const {
   }
   const auto shape = [](std::string_view row) {
     const Views words = split(row);
-    const std::size_t point = words.empty() ? std::string_view::npos : words.back().find('.');
+    const std::size_t point = words.empty() ? std::string_view::npos : words.back().find_first_of(".,");
     return std::pair(words.size(), point == std::string_view::npos ? 0 : words.back().size() - point);
   };
   if (leading_numbers(lines_[line - 1]).empty()) { // a lone row; all these benchmarks print two decimals or more
@@ -120,6 +121,11 @@ MeasurementFile Log::finish() {
 }
 
 std::optional<double> number_in(std::string_view word) {
+  if (const std::size_t comma = word.find(','); comma != std::string_view::npos) {
+    const bool marks_decimals =
+        comma > 0 && comma + 1 < word.size() && comma == word.rfind(',') && !is_grouped(word, ',');
+    return marks_decimals ? number_in(std::string(word).replace(comma, 1, ".")) : std::nullopt;
+  }
   double value = 0;
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
   return error == std::errc() && end == word.end() && std::isfinite(value) ? std::optional(value) : std::nullopt;
@@ -139,7 +145,7 @@ std::optional<double> number_after(std::string_view line, std::string_view label
     return std::nullopt;
   }
   const std::string_view rest = trimmed(scanner.rest(), " \t=:");
-  return number_in(trimmed(rest.substr(0, rest.find_first_of(" \t)]")), ",;")); // "1,5" is not 1
+  return number_in(trimmed(rest.substr(0, rest.find_first_of(" \t)]")), ",;"));
 }
 
 std::string whole(double number) {

@@ -102,6 +102,15 @@ LogLists load(std::vector<Source>& sources) {
   return lists;
 }
 
+/// No reader takes these for rows.
+void leave_out_unclear_rows(Log& log) {
+  for (std::size_t line = 0; log.is_recognised() && line < log.lines().size(); ++line) {
+    if (is_grouped(Scanner(log.lines()[line]).word(), ',')) {
+      log.leave_out(line, "the comma in its first number may mark decimals or thousands; write it as it was printed");
+    }
+  }
+}
+
 MeasurementFile read_source(const Source& source, const Given& given) {
   if (!source.unreadable.empty()) {
     return source.is_named ? throw InputError(source.unreadable)
@@ -112,6 +121,7 @@ MeasurementFile read_source(const Source& source, const Given& given) {
   for (const auto read : log_readers) {
     read(log);
   }
+  leave_out_unclear_rows(log);
   for (const auto read : table_readers) {
     if (!log.is_recognised()) {
       read(log);

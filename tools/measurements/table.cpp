@@ -24,7 +24,17 @@ std::string_view numeral_of(std::string_view cell) {
   return start.substr(0, start.find_last_of(digits) + 1);
 }
 
-/// Whether it is written as "12,345,678" is, with `mark` for the commas.
+/// A cell that opens a quotation and never closes it would swallow the rows below.
+void check_quotes(const Document& document, char delimiter) {
+  const std::string& text = document.text();
+  const std::size_t last = text.rfind('"');
+  if (std::ranges::count(text, '"') % 2 != 0 && last > 0 && (text[last - 1] == delimiter || text[last - 1] == '\n')) {
+    throw InputError("{}: a quotation mark here is never closed", document.place_of_offset(last));
+  }
+}
+
+} // namespace
+
 bool is_grouped(std::string_view whole, char mark) {
   const std::size_t first = whole.find(mark);
   if (first == 0 || first > 3 || whole.front() == '0' || (whole.size() - first) % 4 != 0) {
@@ -37,17 +47,6 @@ bool is_grouped(std::string_view whole, char mark) {
   }
   return true;
 }
-
-/// A cell that opens a quotation and never closes it would swallow the rows below.
-void check_quotes(const Document& document, char delimiter) {
-  const std::string& text = document.text();
-  const std::size_t last = text.rfind('"');
-  if (std::ranges::count(text, '"') % 2 != 0 && last > 0 && (text[last - 1] == delimiter || text[last - 1] == '\n')) {
-    throw InputError("{}: a quotation mark here is never closed", document.place_of_offset(last));
-  }
-}
-
-} // namespace
 
 std::optional<Table> Table::find(const Document& document, const std::vector<std::string>& headings) {
   for (std::size_t line = 0; line < std::min(document.lines().size(), most_title_lines); ++line) {

@@ -8,6 +8,9 @@ inline constexpr std::size_t most_title_lines = 1000; // with the header
 
 using importing::CellRow;
 
+/// Whether it is written as "12,345,678" is, with `mark` for the commas.
+bool is_grouped(std::string_view whole, char mark);
+
 /// A table with a header, as a spreadsheet saves it.
 class Table {
 public:
