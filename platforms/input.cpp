@@ -30,7 +30,9 @@ std::string read_text_file(const std::string& path, std::string_view what, std::
     file.read(block.data(), block.size());
     const std::string_view piece(block.data(), file.gcount());
     if (piece.find('\0') != std::string_view::npos) {
-      throw InputError("{}: this {} is not UTF-8 text; save it as UTF-8", path, what);
+      throw InputError(
+          "{}: this {} is not UTF-8 text; unpack an archive, export a spreadsheet as CSV, or save it as UTF-8", path,
+          what);
     }
     check_size(text.size() + piece.size());
     text += piece;

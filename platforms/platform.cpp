@@ -29,7 +29,7 @@ public:
   }
 
   PlatformSummary summary(const Options& options) const override {
-    const MachineJob job = seat_job(machine_, options, {});
+    const MachineJob job = seat_nodes(options);
     const Fabric& fabric = *job.allocation->fabric();
     const std::vector<int>& counts = fabric.counts();
     PlatformSummary whole{machine_->name, machine_->description, 0, fabric.switches(), fabric.describe()};
@@ -70,7 +70,7 @@ public:
     const EndpointId start = endpoint(first, source);
     const EndpointId end = endpoint(second, target);
     const bool has_job = options.has(option().nodes) || options.has(option().ranks) || options.has(option().hostfile);
-    std::vector<NodeRef> nodes = has_job ? seat_job(machine_, options, {}).nodes : std::vector<NodeRef>();
+    std::vector<NodeRef> nodes = has_job ? seat_nodes(options).nodes : std::vector<NodeRef>();
     nodes.insert(nodes.end(), {source.node, target.node});
     allocation.connect(fabric_around(*machine_, nodes, options));
     return summarize_route(allocation, start, end, allocation.host_name(start), allocation.host_name(end));
@@ -79,12 +79,20 @@ public:
   SimgridExport to_simgrid(const Options& options) const override { return export_job(machine_, options); }
 
   std::string drawing(const Options& options) const override {
-    return draw_machine(*machine_, shown_class(options), *seat_job(machine_, options, {}).allocation->fabric());
+    return draw_machine(*machine_, shown_class(options), *seat_nodes(options).allocation->fabric());
   }
 
 private:
   std::shared_ptr<const FitRecord> fit_;
   std::shared_ptr<const Machine> machine_;
+
+  /// For a question in which nothing runs: `--nodes` alone need not fill them with ranks.
+  MachineJob seat_nodes(Options options) const {
+    if (options.has(option().nodes) && !options.has(option().ranks) && !options.has(option().hostfile)) {
+      options.values.try_emplace(option().ranks_per_node.name, "1");
+    }
+    return seat_job(machine_, options, {});
+  }
 
   /// The one asked for, or else the first with GPUs, which has the most to show.
   const NodeClass& shown_class(const Options& options) const {

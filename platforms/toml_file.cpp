@@ -52,7 +52,8 @@ std::string_view remedy_for(const toml::parse_error& error, std::string_view tex
   if (text.find("\u201c") != std::string_view::npos || text.find("\u201d") != std::string_view::npos) {
     return "Use straight quotes, not curly ones";
   }
-  return "Values with units go in quotes, like \"200 Gb/s\", and decimals take a point";
+  return "All but plain numbers go in quotes, like \"200 Gb/s\", \"fft\" or \"1..8\"; a list goes in brackets, and "
+         "decimals take a point";
 }
 
 } // namespace

@@ -94,6 +94,13 @@ TEST_CASE("Impossible jobs are refused") {
                  "not in --partition");
 }
 
+TEST_CASE("A machine is shown with more nodes than a job could fill with ranks") {
+  const Options options{{{"nodes", "30011"}}};
+  const std::unique_ptr<Platform> platform = open_platform(options, {});
+  CHECK(platform->summary(options).nodes == 30011);
+  CHECK(platform->route(options, "0", "30010").to == "node-30010.cpu0");
+}
+
 TEST_CASE("Hostfiles are read as people write them") {
   const InputFolder folder;
   const auto with = [&](const std::string& text, OptionValues options = {}) {

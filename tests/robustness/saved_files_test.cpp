@@ -37,6 +37,8 @@ TEST_CASE("a machine file, a study and a lesson are read as they are pasted and 
   CHECK_MENTIONS(machine.after("sed 's/\"80 Gb.s\"/\u201c80 Gb\u201d/'").err, "Use straight quotes");
   CHECK_MENTIONS(machine.after("sed 's/offer/\\xe9/'").err, "Save the file as UTF-8");
   CHECK_MENTIONS(machine.after("sed 's/taper = 2/taper = 2,5/'").err, "decimals take a point");
+  CHECK_MENTIONS(machine.after("sed 's/taper = 2/taper = two/'").err, "All but plain numbers go in quotes");
+  CHECK_MENTIONS(machine.after("gzip").err, "unpack an archive");
   Sample{"stored/0.2/study.toml", "s.toml", "sweep"}.check_reads_alike({no_break_spaces});
   Sample{"stored/0.2/lesson.toml", "l.toml", "lesson"}.check_reads_alike({no_break_spaces});
 }
