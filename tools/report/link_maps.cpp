@@ -149,7 +149,7 @@ private:
   template <class Name>
   void add_boxes(const std::vector<std::int32_t>& members, std::size_t most, const Box& like, Name name_of_member,
                  std::vector<int>& box_of) {
-    const std::size_t size = (members.size() + most - 1) / most;
+    const std::size_t size = divide_up(members.size(), most);
     for (std::size_t first = 0; first < members.size(); first += size) {
       const auto group = std::span(members).subspan(first, std::min(size, members.size() - first));
       for (const std::int32_t member : group) {

@@ -3,7 +3,7 @@
 import { ink, quiet } from "../kit/colours.js";
 import { svg } from "../kit/dom.js";
 
-export const fontSize = 12;
+const fontSize = 12;
 const fontFamily = "Helvetica, Arial, sans-serif";
 const gauge = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 gauge.font = `${fontSize}px ${fontFamily}`;

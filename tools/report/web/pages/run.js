@@ -25,7 +25,7 @@ const detail = /** @type {Detail | null} */ (readDetail());
 function unsupportedCalls({ unsupported }) {
   const calls = Object.entries(unsupported).map(([name, count]) => `${name} (${counted(count, "call")})`);
   return (
-    calls.length > 0 && caution(`The replay does not model ${listed(calls)}, so the real program may take longer.`)
+    calls.length > 0 && caution(`These are not simulated, and keep their recorded time: ${listed(calls)}.`)
   );
 }
 

@@ -15,8 +15,10 @@ import {
   figuresOf,
   figureTitle,
   commonPairs,
+  intervalOf,
   jobText,
   machineOf,
+  rateOf,
   valueOf,
   workloadTitle,
 } from "../parts/result.js";
@@ -25,6 +27,7 @@ const { results } = /** @type {{results: Result[]}} */ (data.document);
 const largest = results.reduce((most, result) => (result.ranks > most.ranks ? result : most));
 const title = workloadTitle(largest.workload);
 const figures = figuresOf(largest.workload);
+const rate = rateOf(largest.workload) ?? figures[0];
 const varied = Object.keys(largest.options).filter((name) =>
   results.some(({ options }) => options[name] !== largest.options[name]),
 );
@@ -68,7 +71,7 @@ function sizeFigure(sorted, which) {
     x: sizeOf(result),
     y: valueOf(result, which),
     name: sizeText(result),
-    interval: isTime && result.over_seeds.seeds > 1 ? [result.over_seeds.least_s, result.over_seeds.most_s] : undefined,
+    interval: isTime ? intervalOf(result) : undefined,
     tip: [
       ...outcomeColumns.map(
         ({ title: name, cell }) => /** @type {import("../kit/dom.js").Pair} */ ([name, cell(result)]),
@@ -102,7 +105,6 @@ function sizeFigure(sorted, which) {
 function showSizes() {
   const sorted = [...results].sort((one, other) => sizeOf(one) - sizeOf(other));
   const [first, last] = [sorted[0], sorted[sorted.length - 1]];
-  const rate = figures.filter(({ dimension }) => dimension === "bandwidth").pop() ?? figures[0];
   const best = sorted.reduce((most, result) => (valueOf(result, rate) > valueOf(most, rate) ? result : most));
   const half = sorted.find((result) => valueOf(result, rate) >= valueOf(best, rate) / 2) ?? best;
   const peak = quantity(valueOf(best, rate), rate.dimension);
@@ -146,7 +148,6 @@ function showSizes() {
 }
 
 function showLinpack() {
-  const rate = figures.find(({ name }) => name === "gflops") ?? figures[0];
   const ranked = [...results].sort((one, other) => valueOf(other, rate) - valueOf(one, rate));
   const [best, worst] = [ranked[0], ranked[ranked.length - 1]];
   const own = varied.filter((name) => data.glossary.workloads[best.workload]?.options.includes(name));

@@ -162,10 +162,10 @@ export function curvesSection(validation) {
   const common = sized.length > 0 ? commonWords(sized, ["bytes"]) : [];
   const nameOf = (/** @type {Comparison} */ row) =>
     [fileName(row.file), ...jobWords(row, ["bytes"]).filter((word) => !common.includes(word))].join(" ");
-  const flagged = (validation.health?.findings ?? []).flatMap((finding) =>
-    finding.rows.map((row) => validation.rows[row]),
+  const flagged = new Set(
+    validation.health?.findings.flatMap((finding) => finding.rows.map((row) => validation.rows[row])),
   );
-  const isFlagged = (/** @type {Comparison[]} */ rows) => Number(rows.some((row) => flagged.includes(row)));
+  const isFlagged = (/** @type {Comparison[]} */ rows) => Number(rows.some((row) => flagged.has(row)));
   const curves = grouped(sized, (row) => row.file + nameOf(row))
     .map(([, rows]) => rows.sort((one, other) => Number(one.options.bytes) - Number(other.options.bytes)))
     .filter((rows) => new Set(rows.map((row) => row.options.bytes)).size > 2)

@@ -68,7 +68,7 @@ function loadFigure({ kinds }, parts, chartUpTo) {
 }
 
 /** @param {Detail} detail */
-export function nodeFigure(detail) {
+function nodeFigure(detail) {
   const { nodes } = detail;
   let shown = nodes[0];
   const names = nodes.map(({ name, wires }) => `${name}: up to ${percent(d3.max(wires, loadOf) ?? 0)}`);
@@ -87,7 +87,7 @@ export function nodeFigure(detail) {
 }
 
 /** @param {Detail} detail */
-export function fabricFigure(detail) {
+function fabricFigure(detail) {
   const isGathered = detail.fabric.wires.some((wire) => wire.forward.links > 1);
   const caption =
     "The job's nodes, and the switches that its routes may cross." +
@@ -126,7 +126,7 @@ export function linksSection(detail) {
 }
 
 /** @param {Detail} detail */
-export function matrixFigure({ traffic, ranks }) {
+function matrixFigure({ traffic, ranks }) {
   /** @type {("bytes" | "messages")[]} */
   const amounts = ["bytes", "messages"];
   const first = traffic.bytes.some(Boolean) ? 0 : 1;

@@ -65,6 +65,26 @@ export function figuresOf(workload) {
   return (data.glossary.workloads[workload]?.figures ?? []).filter(({ dimension }) => dimension !== "count");
 }
 
+/**
+ * The figure by which a workload is judged.
+ * @param {string} workload
+ */
+export function rateOf(workload) {
+  const figures = figuresOf(workload);
+  return (
+    figures.find(({ name }) => name === "gflops") ?? figures.filter(({ dimension }) => dimension === "bandwidth").pop()
+  );
+}
+
+/**
+ * Its fitted interval, or else its range over the seeds.
+ * @param {Result} result
+ * @returns {[number, number] | undefined}
+ */
+export function intervalOf({ interval, over_seeds: spread }) {
+  return interval ? [interval.low_s, interval.high_s] : spread.seeds > 1 ? [spread.least_s, spread.most_s] : undefined;
+}
+
 /** @type {Record<string, string | undefined>} */
 const figureTitles = {
   time_s: "Time",
@@ -143,7 +163,7 @@ const phaseMeanings = {
 };
 
 /** @param {Result} result */
-export function phasesFigure(result) {
+function phasesFigure(result) {
   return figure({
     title: "On the average rank",
     chart: shareChart(result.phases, (name) => phaseMeanings[name]),
@@ -185,7 +205,7 @@ export function timeSection(result) {
  * "alltoallv by linear".
  * @param {Result} result
  */
-export function algorithmsText({ algorithms }) {
+function algorithmsText({ algorithms }) {
   return algorithms
     .map(({ collective, algorithm, detail }) => `${collective} by ${algorithm}${detail && ` (${detail})`}`)
     .join(", ");

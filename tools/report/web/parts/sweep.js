@@ -9,7 +9,7 @@ import { grouped } from "../kit/lists.js";
 import { columns } from "../kit/page.js";
 import { capitalised, percent, quantity, time } from "../kit/units.js";
 import { causesByCase } from "./cases.js";
-import { figuresOf, figureTitle, valueOf } from "./result.js";
+import { figureTitle, intervalOf, rateOf, valueOf } from "./result.js";
 
 /**
  * A point that ran.
@@ -47,9 +47,7 @@ export function runsOf({ points, rows }) {
  */
 export function rateMetric(runs) {
   const workloads = [...new Set(runs.map((run) => run.result.workload))];
-  const figures = workloads.length === 1 ? figuresOf(workloads[0]) : [];
-  const rate =
-    figures.find(({ name }) => name === "gflops") ?? figures.filter(({ dimension }) => dimension === "bandwidth").pop();
+  const rate = workloads.length === 1 ? rateOf(workloads[0]) : undefined;
   return rate && { title: figureTitle(rate), measure: rate.dimension, value: (run) => valueOf(run.result, rate) };
 }
 
@@ -120,15 +118,6 @@ function tipOf(run, isScaling) {
 }
 
 /**
- * Its fitted interval, or else its range over the seeds.
- * @param {Run} run
- * @returns {[number, number] | undefined}
- */
-function intervalOf({ result: { interval, over_seeds: spread } }) {
-  return interval ? [interval.low_s, interval.high_s] : spread.seeds > 1 ? [spread.least_s, spread.most_s] : undefined;
-}
-
-/**
  * @param {Line[]} lines
  * @param {SweepAxis} axis
  * @param {Metric} metric
@@ -142,7 +131,7 @@ function seriesOf(lines, axis, metric, isScaling) {
       .map((run) => ({
         x: numberOf(axis, run),
         y: metric.value(run),
-        interval: metric === timeMetric ? intervalOf(run) : undefined,
+        interval: metric === timeMetric ? intervalOf(run.result) : undefined,
         name: run.name,
         tip: tipOf(run, isScaling),
       }))
@@ -224,7 +213,7 @@ function barFigure(runs, metric) {
     .map((run) => ({
       name: run.name,
       parts: [{ value: metric.value(run) }],
-      interval: metric === timeMetric ? intervalOf(run) : undefined,
+      interval: metric === timeMetric ? intervalOf(run.result) : undefined,
       tip: tipOf(run, false),
     }));
   const caption = runs.length > mostBars ? `The best ${mostBars}; the table has all.` : undefined;
