@@ -166,7 +166,8 @@ int main(int argc, char** argv) {
   measure_kernels(&probe);
   measure_messages(&probe);
 
-  const bool is_lost = output != NULL && (fputs("# end of the probe\n", output) < 0 || fclose(output) != 0);
+  const bool is_lost =
+      output != NULL && (fputs("# end of the probe\n", output) < 0 || ferror(output) != 0 || fclose(output) != 0);
   stop_on(is_lost ? "the output could not be written whole; is the disk full?" : NULL);
   free(probe.source);
   free(probe.target);
