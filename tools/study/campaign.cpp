@@ -219,9 +219,10 @@ private:
       }
       return;
     }
+    start_recording();
+    notebook_.findings.clear(); // the sweep has its own, and the text needs as much memory again
     const bool is_json = same_name(fs::path(campaign_.output).extension().string(), ".json");
     const std::string text = is_json ? as_json(sweep) : as_csv(sweep);
-    start_recording();
     journal_->add_output(digest_of(text));
     write_files({{campaign_.output, text}});
     replaces_ = !campaign_.overwrites && !old_output_.empty() && old_output_ != digest_of(text);
