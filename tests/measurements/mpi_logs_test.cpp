@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <regex>
 
 #include "tests/measurements/shelf.hpp"
 #include "tools/run.hpp"
@@ -165,9 +164,8 @@ TEST_CASE("an MPI log that is cut anywhere gives only its complete rows") {
 TEST_CASE("a log with decimal commas gives the same rows, and one with thousands separators says what it lost") {
   const std::string said = ":nodes=2:ranks=8";
   for (const std::string& text : {pairs, broadcast, imb}) {
-    const std::string german = std::regex_replace(text, std::regex(R"((\d)\.(\d))"), "$1,$2");
     const MeasurementFile plain = read_text(text, said);
-    const MeasurementFile file = read_text(german, said);
+    const MeasurementFile file = read_text(with_decimal_commas(text), said);
     CHECK(std::ranges::equal(file.measurements, plain.measurements, {}, &Measurement::measured_s,
                              &Measurement::measured_s));
     CHECK(file.left_out == plain.left_out);

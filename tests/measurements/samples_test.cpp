@@ -1,5 +1,6 @@
 // Real logs, where the folder of shared samples lies beside the project.
 
+#include <algorithm>
 #include <random>
 
 #include "tests/measurements/shelf.hpp"
@@ -49,6 +50,23 @@ TEST_CASE("real logs give the rows that they hold" * doctest::skip(lacks_samples
   CHECK(count_rows(machines / "dahu/logs:nodes=2:ranks-per-node=32:cluster=dahu") == 3 * 64 + 200);
   CHECK(count_rows(machines / "a100-pcie-4gpu/logs") == 25 + 4 * 12 + 2 * 4);
   CHECK(count_rows(machines / "h200-hgx/logs") == 2);
+}
+
+TEST_CASE("real logs give the same times with decimal commas" * doctest::skip(lacks_samples)) {
+  const auto times_in = [](const std::string& text) {
+    MeasurementFile file;
+    refusal([&] { file = read_text(text, ":nodes=2:ranks=8:threads=1:workload=allreduce"); });
+    std::vector<Seconds> times;
+    std::ranges::transform(file.measurements, std::back_inserter(times), &Measurement::measured_s);
+    return times;
+  };
+  std::size_t rows = 0;
+  for (const auto& path : std::filesystem::directory_iterator(logs)) {
+    const std::vector<Seconds> times = times_in(read_file(path));
+    CHECK_MESSAGE(times_in(with_decimal_commas(read_file(path))) == times, path.path().string());
+    rows += times.size();
+  }
+  CHECK(rows > 400);
 }
 
 TEST_CASE("damaged logs are read or refused, and nothing else" * doctest::skip(lacks_samples)) {

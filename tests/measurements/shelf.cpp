@@ -1,6 +1,7 @@
 #include "tests/measurements/shelf.hpp"
 
 #include <algorithm>
+#include <regex>
 
 #include <fmt/format.h>
 
@@ -42,6 +43,10 @@ std::string changed(std::string text, const std::string& from, const std::string
   const std::size_t at = text.find(from);
   REQUIRE_MESSAGE(at != std::string::npos, from);
   return text.replace(at, from.size(), to);
+}
+
+std::string with_decimal_commas(const std::string& text) {
+  return std::regex_replace(text, std::regex(R"((\d)\.(\d))"), "$1,$2");
 }
 
 void check_every_cut(const std::string& text, const std::string& said) {

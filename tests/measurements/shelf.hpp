@@ -24,6 +24,8 @@ std::string left_out(const MeasurementFile& file);
 /// With `from` replaced, which must be there.
 std::string changed(std::string text, const std::string& from, const std::string& to);
 
+std::string with_decimal_commas(const std::string& text);
+
 /// Reads every beginning of the text: it is refused, or gives only rows of the whole.
 void check_every_cut(const std::string& text, const std::string& said = "");
 
