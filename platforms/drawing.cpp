@@ -62,7 +62,7 @@ std::string vertex_box(const std::string& id, const Vertex& vertex, const NodeCl
     case VertexKind::gpu:
       return box(id, vertex.name, gpu_colour);
     case VertexKind::nic:
-      return box(id, fmt::format("{}\n{:.4g} Gb/s", vertex.name, node.values.number("nic.bandwidth") * 8e-9),
+      return box(id, fmt::format("{}\n{:.4g} Gb/s", vertex.name, node.values.number("nic.bandwidth") / gigabit_per_s),
                  nic_colour);
     case VertexKind::host_bridge:
       return id + " [shape=point, width=0.09, fillcolor=black];\n";
@@ -111,7 +111,7 @@ using Rates = std::map<BytesPerSecond, double>; // cables at each data rate
 std::string rates_text(const Rates& rates) {
   std::vector<std::string> lines;
   for (const auto& [rate, cables] : rates) {
-    lines.push_back(fmt::format("{:.6g} x {:.4g} Gb/s", cables, rate * 8e-9));
+    lines.push_back(fmt::format("{:.6g} x {:.4g} Gb/s", cables, rate / gigabit_per_s));
   }
   return fmt::to_string(fmt::join(lines, "\n "));
 }

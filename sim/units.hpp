@@ -13,6 +13,7 @@ using BytesPerSecond = double;
 using FlopsPerSecond = double;
 
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();
+inline constexpr BytesPerSecond gigabit_per_s = 1e9 / 8; // as ports are sold
 
 enum class Dimension {
   count,     // a whole number

@@ -47,7 +47,8 @@ void Findings::add_listing(Listing listing, std::string_view format) {
     }
   }
   if (facts.port_rate.is_firm()) {
-    counts.push_back(fmt::format("{} x {:.4g} Gb/s in use", facts.ports.value.count, facts.port_rate.value * 8e-9));
+    counts.push_back(
+        fmt::format("{} x {:.4g} Gb/s in use", facts.ports.value.count, facts.port_rate.value / gigabit_per_s));
   }
   learned.push_back(
       fmt::format("{}: {}{}{}", listing.place, format, counts.empty() ? "" : ": ", fmt::join(counts, ", ")));

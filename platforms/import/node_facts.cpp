@@ -103,7 +103,7 @@ std::optional<std::string> contradiction(const NodeFacts& one, const NodeFacts& 
       [](double bytes) { return format_quantity(bytes, Dimension::size) + " of memory"; });
   both.check(
       one.port_rate, other.port_rate, [](double left, double right) { return differ(left, right, line_coding); },
-      [](double rate) { return fmt::format("ports of {:.4g} Gb/s", rate * 8e-9); });
+      [](double rate) { return fmt::format("ports of {:.4g} Gb/s", rate / gigabit_per_s); });
   both.model(one.cpu_model, other.cpu_model, "cpu");
   both.model(one.gpu_model, other.gpu_model, "gpu");
   if (!both.verdict && one.layout.value.from_matrix && other.layout.value.from_matrix &&

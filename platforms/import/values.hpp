@@ -42,7 +42,7 @@ void describe_fabric(Cabling cabling, const std::vector<Group>& groups, Descript
 
 /// "200Gb/s"
 inline std::string rate_word(BytesPerSecond rate) {
-  return fmt::format("{:.6g}Gb/s", rate * 8e-9);
+  return fmt::format("{:.6g}Gb/s", rate / gigabit_per_s);
 }
 
 } // namespace fabricast::importing

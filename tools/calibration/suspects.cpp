@@ -74,8 +74,9 @@ void add_class_faults(const NodeClass& node, const std::vector<const Comparison*
   if (on_network) {
     add_slot_faults(node, "nic", share, faults);
     const double rate = node.values.number("nic.bandwidth");
-    faults.push_back({fmt::format("the network ports run at {:.4g} Gb/s, not {:.4g}", rate * share * 8e-9, rate * 8e-9),
-                      fmt::format("nic.bandwidth={:.4g}Gb/s", rate * share * 8e-9), port_test});
+    faults.push_back({fmt::format("the network ports run at {:.4g} Gb/s, not {:.4g}", rate * share / gigabit_per_s,
+                                  rate / gigabit_per_s),
+                      fmt::format("nic.bandwidth={:.4g}Gb/s", rate * share / gigabit_per_s), port_test});
   }
   if (const long ports = std::max(1L, std::lround(node.nics * share)); on_network && ports < node.nics) {
     faults.push_back({fmt::format("the job uses {} of a node's {} network ports", ports, node.nics),

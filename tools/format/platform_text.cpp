@@ -25,7 +25,8 @@ std::string classes(const PlatformSummary& summary) {
     const bool has_memory = each.memory_bytes > 0 && each.memory_bytes < unlimited;
     rows.push_back({each.name, each.count ? std::to_string(*each.count) : "any", times(each.sockets, each.cpu),
                     std::to_string(each.cores), has_memory ? format_quantity(each.memory_bytes, Dimension::size) : "-",
-                    times(each.gpus, each.gpu), times(each.nics, fmt::format("{:g} Gb/s", each.nic_bandwidth * 8e-9))});
+                    times(each.gpus, each.gpu),
+                    times(each.nics, fmt::format("{:g} Gb/s", each.nic_bandwidth / gigabit_per_s))});
     for (const std::string& note : each.notes) {
       notes.push_back({each.name, note});
     }

@@ -38,7 +38,7 @@ std::string figure_text(double value, std::string_view unit) {
     return fmt::format("{:.0f}%", std::round(100 * value) + 0.0);
   }
   if (unit == "gbits") {
-    return number_text(value * 8e-9) + " Gb/s";
+    return number_text(value / gigabit_per_s) + " Gb/s";
   }
   if (unit == "number") {
     return number_text(value);

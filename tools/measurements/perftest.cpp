@@ -109,7 +109,7 @@ private:
     } else if (numbers[0] < least_streaming_bytes) {
       log_.leave_out(line, "below 64 KiB the rate is that of perftest's own loop, not of the links");
     } else {
-      const double unit = contains(heading_, "Gb/sec") ? 1e9 / 8 : 1 << 20; // its MB is binary
+      const double unit = contains(heading_, "Gb/sec") ? gigabit_per_s : 1 << 20; // its MB is binary
       log_.add(line, job(numbers[0]), numbers[0] * (both_ways_ ? 2 : 1) / (numbers[column] * unit));
     }
   }

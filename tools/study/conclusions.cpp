@@ -205,13 +205,12 @@ void note_capped_nics(Sweep& sweep) {
       }
     }
   }
-  constexpr double gigabits = 8e-9;
   constexpr double least_loss = 1.1;
   for (const auto& [slot, ports] : capped) {
     if (const auto port = ports.upper_bound(slot.second * least_loss); port != ports.end()) {
       sweep.notes.push_back(
           fmt::format("On {}, PCIe caps the NIC at {:.0f} Gb/s, so a port of {:.0f} Gb/s cannot be filled.", slot.first,
-                      slot.second * gigabits, *port * gigabits));
+                      slot.second / gigabit_per_s, *port / gigabit_per_s));
     }
   }
 }

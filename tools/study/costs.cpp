@@ -56,7 +56,7 @@ std::optional<double> total_of(const Tariff& tariff, std::string_view heading, c
     const std::optional<double> amount = amount_for(tariff.rates.at(part), nodes, labels);
     if (!amount) {
       throw InputError("[{}] {} has nothing for class {}, or for its NIC of {:.4g}Gb/s; add either, or a default",
-                       heading, part, nodes.name, nodes.nic_bandwidth_bytes_per_s * 8e-9);
+                       heading, part, nodes.name, nodes.nic_bandwidth_bytes_per_s / gigabit_per_s);
     }
     total += count * *amount;
   };

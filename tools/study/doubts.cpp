@@ -66,7 +66,7 @@ double share_borne(const std::string& key, const Finding& finding) {
 
 std::string typed_quantity(const Parameter& parameter, double value) {
   if (parameter.name == "nic.bandwidth") {
-    return fmt::format("{:.6g}Gb/s", value * 8e-9); // as ports are sold
+    return fmt::format("{:.6g}Gb/s", value / gigabit_per_s);
   }
   std::string text = format_quantity(value, *parameter.dimension);
   std::erase(text, ' ');

@@ -10,8 +10,6 @@
 namespace fabricast::importing {
 namespace {
 
-constexpr BytesPerSecond gbps = 1e9 / 8;
-
 struct Lane {
   std::string_view name;
   double signalling_gbps, data_gbps;
@@ -32,7 +30,7 @@ constexpr std::array<Lane, 9> lane_kinds = {{{"SDR", 2.5, 2},
 BytesPerSecond data_rate_of_link(std::string_view width, std::string_view speed) {
   for (const Lane& lane : lane_kinds) {
     if (lane.name == speed) {
-      return Scanner(width).integer().value_or(0) * lane.data_gbps * gbps;
+      return Scanner(width).integer().value_or(0) * lane.data_gbps * gigabit_per_s;
     }
   }
   return 0;
@@ -41,7 +39,7 @@ BytesPerSecond data_rate_of_link(std::string_view width, std::string_view speed)
 BytesPerSecond data_rate_of_lanes(int lanes, double signalling_gbps) {
   for (const Lane& lane : lane_kinds) {
     if (std::abs(signalling_gbps / lane.signalling_gbps - 1) < 0.02 || signalling_gbps == lane.data_gbps) {
-      return lanes * lane.data_gbps * gbps;
+      return lanes * lane.data_gbps * gigabit_per_s;
     }
   }
   return 0;
@@ -51,7 +49,7 @@ BytesPerSecond data_rate_of_port(double nominal_gbps) {
   if (nominal_gbps == 56) {
     return data_rate_of_link("4x", "FDR");
   }
-  return nominal_gbps > 0 ? nominal_gbps * gbps : 0;
+  return nominal_gbps > 0 ? nominal_gbps * gigabit_per_s : 0;
 }
 
 std::string guid_text(std::uint64_t guid) {
