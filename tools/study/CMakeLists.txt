@@ -25,7 +25,7 @@ target_sources(fabricast_tools PRIVATE
   wording.cpp)
 target_link_libraries(fabricast_tools PRIVATE pugixml::pugixml tomlplusplus::tomlplusplus ${CSV_LIBRARY})
 # A journal tells one build from another by this ID.
-target_link_options(fabricast_tools INTERFACE LINKER:--build-id)
+target_link_options(fabricast_tools INTERFACE LINKER:--build-id=sha1)
 
 file(GLOB studies CONFIGURE_DEPENDS shipped/*.toml)
 fabricast_embed(fabricast_tools shipped_studies ${studies})
