@@ -39,7 +39,7 @@ public:
   void fill(Slot& unused, const Slot& slot) {
     unused = slot;
     if (++used_ * 8 > slots_.size() * most_eighths_used) {
-      rebuild(bits_ + 1);
+      grow();
     }
   }
 
@@ -54,22 +54,16 @@ public:
       }
     }
     slots_[gap].is_used = false;
-    if (--used_ < slots_.size() / sparse_slots_per_key && bits_ > most_idle_bits) [[unlikely]] {
-      rebuild(bits_ - 2);
-    }
+    --used_;
   }
 
 private:
   static constexpr std::size_t most_eighths_used = 4;
-  // A large table that has emptied gives its memory to the flows that its messages have become.
-  static constexpr std::size_t sparse_slots_per_key = 16;
-  static constexpr int most_idle_bits = 22;
 
   std::size_t after(std::size_t place) const { return (place + 1) & (slots_.size() - 1); }
 
-  void rebuild(int bits) {
-    bits_ = bits;
-    const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(std::size_t{1} << bits));
+  void grow() {
+    const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(std::size_t{1} << ++bits_));
     for (const Slot& slot : old) {
       if (slot.is_used) {
         (*this)[slot.key] = slot;

@@ -1,5 +1,4 @@
 #include "sim/containers/large_vector.hpp"
-#include "sim/replay/unmatched.hpp"
 #include "sim/stream.hpp"
 #include "tests/support.hpp"
 
@@ -49,26 +48,6 @@ TEST_CASE("a large vector keeps its items while it grows, gives memory back and 
   }
   CHECK(wrong == 0);
   CHECK(items[9] == 9);
-}
-
-TEST_CASE("a table that empties shrinks, and still finds what is left") {
-  constexpr std::int32_t count = 2'200'000;
-  constexpr std::int32_t left = 1000;
-  ProbingTable<Unmatched::Slot> table;
-  for (std::int32_t tag = 0; tag < count; ++tag) {
-    table.fill(table[{0, 1, tag}], {{0, 1, tag}, static_cast<std::uint32_t>(tag), true});
-  }
-  const std::size_t most_slots = table.slots().size();
-  std::int32_t found = 0;
-  for (std::int32_t tag = 0; tag < count; ++tag) {
-    Unmatched::Slot& slot = table[{0, 1, tag}];
-    found += slot.is_used && static_cast<std::int32_t>(slot.last) == tag ? 1 : 0;
-    if (tag < count - left) {
-      table.erase(slot);
-    }
-  }
-  CHECK(found == count);
-  CHECK(table.slots().size() < most_slots);
 }
 
 } // namespace fabricast::test
